@@ -12,8 +12,8 @@ from joblib import Parallel, delayed
 
 from benchmarks.common import report
 from notebooks.example.simulate import fleet, simulate
-from puc_lib._tabular.analysis import analyse
-from puc_lib._tabular.problem import load_problem
+from puc_lib.tables._analysis import analyse
+from puc_lib.tables._problem import load_problem
 
 DRAWS = 40
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from puc_lib._experiments import tables
-from puc_lib._experiments.published import published
+from puc_lib._studies.published import published
+from puc_lib.benchmark import _summaries as tables
 
 from .claims import Part, above, agrees, below
 from .outputs import table

@@ -52,7 +52,9 @@ def _jobs(text: str) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     # Imported here, so that the other commands and --help do not wait for them.
-    from puc_lib._experiments import catalogue, published, runner, tables
+    from puc_lib._studies import catalogue, published
+    from puc_lib.benchmark import _runner as runner
+    from puc_lib.benchmark import _summaries as tables
 
     if arguments.name is None:
         width = max(map(len, catalogue.EXPERIMENTS))

@@ -75,7 +75,10 @@ def _seed(text: str) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     # Imported here, so that the other commands and --help do not wait for them.
-    from puc_lib._tabular import analysis, output, problem, report
+    from puc_lib.tables import _analysis as analysis
+    from puc_lib.tables import _output as output
+    from puc_lib.tables import _problem as problem
+    from puc_lib.tables import _report as report
 
     def options(*names: str) -> dict:
         return {name: getattr(arguments, name) for name in names}

@@ -16,8 +16,8 @@ from puc_lib._core import likelihood
 from puc_lib._core.basis import Matrix, row_blocks, stack
 from puc_lib._core.forest import Forest
 from puc_lib._core.kernel_logistic import KernelLogistic, fit_widths
+from puc_lib._core.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._core.scaling import Squash, column_scales
-from puc_lib._core.workspace import TUNING_ROWS, stream, subsample
 
 N_CENTRES = 200
 _PULL = np.array([0.01, 4.0, 4.0])  # the stack's penalty on its intercept and two weights

@@ -6,7 +6,7 @@ from scipy.special import logit
 from sklearn.tree import ExtraTreeRegressor
 
 from puc_lib._core.basis import Matrix
-from puc_lib._core.workspace import stream
+from puc_lib._core.sampling import stream
 
 N_TREES = 100
 _TREE_ROWS = 20_000  # each tree draws at most this many rows, which bounds its size

@@ -3,7 +3,8 @@
 import numpy as np
 
 from puc_lib._core.basis import Matrix, squared_distances
-from puc_lib._core.workspace import Workspace, stream, subsample
+from puc_lib._core.kernel.workspace import Workspace
+from puc_lib._core.sampling import stream, subsample
 
 
 def spacing(rows: Matrix, probes: Matrix) -> np.ndarray:

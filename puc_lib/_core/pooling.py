@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from puc_lib._core.basis import Matrix, row_blocks, stack
-from puc_lib._core.workspace import TUNING_ROWS, stream, subsample
+from puc_lib._core.sampling import TUNING_ROWS, stream, subsample
 
 
 @dataclass(frozen=True)

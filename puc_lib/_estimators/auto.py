@@ -8,12 +8,13 @@ from scipy.special import expit, logit
 
 from puc_lib._core.basis import Matrix, stack
 from puc_lib._core.ensemble import fit_ensemble
+from puc_lib._core.kernel.workspace import Grid, Workspace
 from puc_lib._core.pooling import label_frequency, pool
+from puc_lib._core.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._core.scaling import column_scales, rescale
-from puc_lib._core.workspace import TUNING_ROWS, Grid, Workspace, stream, subsample
 from puc_lib._estimators.base import BasePUClassifier
 from puc_lib._estimators.inputs import check_prior
-from puc_lib._estimators.reader import Samples
+from puc_lib._estimators.samples import Samples
 
 _CALIBRATION_ROWS = 50_000
 

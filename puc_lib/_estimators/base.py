@@ -8,11 +8,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, column_or_1d
 
 from puc_lib._core.basis import Matrix
+from puc_lib._core.kernel.workspace import Workspace
 from puc_lib._core.overlap import no_overlap
-from puc_lib._core.workspace import Workspace
 from puc_lib._estimators.inputs import check_prior
 from puc_lib._estimators.prior import default_prior
-from puc_lib._estimators.reader import Reader, Samples
+from puc_lib._estimators.samples import SampleEstimator, Samples
 from puc_lib.risks import puc_risk
 
 NO_OVERLAP = (
@@ -22,7 +22,7 @@ NO_OVERLAP = (
 )
 
 
-class BasePUClassifier(ClassifierMixin, Reader):
+class BasePUClassifier(ClassifierMixin, SampleEstimator):
     """A subclass's ``fit`` calls ``_read_fit`` and sets ``prior_``; ``_decision`` is its g(x)."""
 
     prior: float | None

@@ -10,13 +10,13 @@ from scipy import sparse
 from puc_lib._core.basis import Matrix, row_blocks, squared_distances, stack
 from puc_lib._core.best_bin import auc
 from puc_lib._core.ensemble import fit_ensemble
+from puc_lib._core.kernel.ratio import effective_sample_size
 from puc_lib._core.overlap import spacing
-from puc_lib._core.ratio import effective_sample_size
+from puc_lib._core.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._core.scaling import column_scales, rescale
-from puc_lib._core.workspace import TUNING_ROWS, stream, subsample
 from puc_lib._estimators.inputs import check_prior
 from puc_lib._estimators.prior import bbe_interval, default_prior
-from puc_lib._estimators.reader import read_samples
+from puc_lib._estimators.samples import read_samples
 
 _ADVICE = {
     "nothing": (

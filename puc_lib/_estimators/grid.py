@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from puc_lib._core.workspace import Grid
+from puc_lib._core.kernel.workspace import Grid
 
 
 def read_grid(estimator: Any, alphas: Any = None) -> Grid:

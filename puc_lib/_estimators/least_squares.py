@@ -5,14 +5,14 @@ from typing import Any, Self
 import numpy as np
 
 from puc_lib._core.basis import LinearBasis, Matrix
-from puc_lib._core.least_squares import Term
+from puc_lib._core.kernel.least_squares import Term
+from puc_lib._core.kernel.selection import ratio_search, select
+from puc_lib._core.kernel.workspace import Workspace
 from puc_lib._core.overlap import no_overlap
-from puc_lib._core.selection import ratio_search, select
-from puc_lib._core.workspace import Workspace
 from puc_lib._estimators.base import NO_OVERLAP, BasePUClassifier
 from puc_lib._estimators.grid import cv_table, read_grid
 from puc_lib._estimators.inputs import check_choice
-from puc_lib._estimators.reader import Samples
+from puc_lib._estimators.samples import Samples
 
 
 class LeastSquaresClassifier(BasePUClassifier):

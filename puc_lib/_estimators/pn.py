@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.metrics import accuracy_score
 
 from puc_lib._core.basis import Matrix, stack
-from puc_lib._core.least_squares import Term, pn_terms
-from puc_lib._core.workspace import stream, subsample
+from puc_lib._core.kernel.least_squares import Term, pn_terms
+from puc_lib._core.sampling import stream, subsample
 from puc_lib._estimators.inputs import check_prior
 from puc_lib._estimators.least_squares import LeastSquaresClassifier
-from puc_lib._estimators.reader import Samples
+from puc_lib._estimators.samples import Samples
 
 
 class PNClassifier(LeastSquaresClassifier):

@@ -12,9 +12,9 @@ from puc_lib._core.best_bin import best_bin, bin_interval
 from puc_lib._core.ensemble import fit_ensemble
 from puc_lib._core.kernel_mean import MOST_ROWS, km_prior
 from puc_lib._core.pooling import label_frequency, pool
-from puc_lib._core.workspace import stream, subsample
+from puc_lib._core.sampling import stream, subsample
 from puc_lib._estimators.inputs import check_choice
-from puc_lib._estimators.reader import read_samples
+from puc_lib._estimators.samples import read_samples
 
 METHODS = ("bbe", "km1", "km2", "elkan-noto")
 _WIDEST = 0.35  # a wider interval counts as not identified

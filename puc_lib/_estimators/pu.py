@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from puc_lib._core.least_squares import Term, fixed_negative_terms, pu_terms
+from puc_lib._core.kernel.least_squares import Term, fixed_negative_terms, pu_terms
 from puc_lib._estimators.inputs import check_prior
 from puc_lib._estimators.least_squares import LeastSquaresClassifier
 from puc_lib._estimators.prior import default_prior
-from puc_lib._estimators.reader import Samples
+from puc_lib._estimators.samples import Samples
 
 
 class PUClassifier(LeastSquaresClassifier):

@@ -6,16 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from puc_lib._core.kernel.ratio import Ratio, RatioSearch
+from puc_lib._core.kernel.workspace import Workspace
 from puc_lib._core.overlap import no_overlap
-from puc_lib._core.ratio import Ratio, RatioSearch
-from puc_lib._core.workspace import Workspace
 from puc_lib._estimators.base import NO_OVERLAP
 from puc_lib._estimators.grid import cv_table, read_grid
 from puc_lib._estimators.inputs import draw_seed
-from puc_lib._estimators.reader import Reader
+from puc_lib._estimators.samples import SampleEstimator
 
 
-class RuLSIF(Reader):
+class RuLSIF(SampleEstimator):
     r"""The relative density ratio, by least squares (Yamada et al. 2013).
 
     Estimates :math:`w_\alpha = p_\mathrm{te} / ((1 - \alpha) p_\mathrm{tr} + \alpha p_\mathrm{te})`

@@ -10,9 +10,10 @@ import pytest
 from tests.book.pages import ROOT
 
 LAYERS = [
-    {"_core", "risks", "scenarios"},
+    {"_core", "risks", "scenarios", "metrics"},
     {"_estimators", "__init__"},
-    {"_experiments", "datasets", "_plots", "_tabular", "_files"},
+    {"benchmark", "tables", "datasets", "_plots", "_files"},
+    {"_studies"},
     {"_cli"},
 ]
 HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}

@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from puc_lib._cli import main
-from puc_lib._experiments import catalogue, runner
-from puc_lib._experiments.records import read_record
-from tests.experiments.toys import TOY
+from puc_lib._studies import catalogue
+from puc_lib.benchmark import _runner as runner
+from puc_lib.benchmark._records import read_record
+from tests.benchmark.toys import TOY
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,8 @@ from scipy.optimize import approx_fprime
 from sklearn.linear_model import Ridge
 
 from puc_lib import risks
-from puc_lib._core import least_squares as ls
 from puc_lib._core.basis import GaussianBasis, LinearBasis
+from puc_lib._core.kernel import least_squares as ls
 
 rng = np.random.default_rng(0)
 SIZES = {"positives": 20, "negatives": 25, "source": 40, "target": 30}

@@ -5,10 +5,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from puc_lib import PUcClassifier
-from puc_lib._core import workspace
-from puc_lib._core.least_squares import pu_terms
-from puc_lib._core.selection import ratio_search, select
-from puc_lib._core.workspace import Grid, Workspace, best, fold_shares
+from puc_lib._core.kernel import workspace
+from puc_lib._core.kernel.least_squares import pu_terms
+from puc_lib._core.kernel.selection import ratio_search, select
+from puc_lib._core.kernel.workspace import Grid, Workspace, best, fold_shares
 from tests.plain import PlainSolver
 from tests.samples import population, two_normals
 

@@ -1,1 +1,0 @@
-"""Protocols, the trial runner, and the records and tables it produces."""

@@ -1,0 +1,17 @@
+"""Every experiment that the book reports, by name."""
+
+from puc_lib._studies import advice, beyond, paper, priors, shifts, species
+from puc_lib.benchmark._experiment import Experiment
+
+EXPERIMENTS: dict[str, Experiment] = {
+    experiment.name: experiment
+    for module in (paper, species, beyond, priors, shifts, advice)
+    for experiment in module.EXPERIMENTS
+}
+
+
+def find(name: str) -> Experiment:
+    """The experiment of this name."""
+    if name not in EXPERIMENTS:
+        raise ValueError(f"There is no experiment {name!r}. Choose from {', '.join(EXPERIMENTS)}.")
+    return EXPERIMENTS[name]

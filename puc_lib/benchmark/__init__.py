@@ -1,0 +1,1 @@
+"""Running seeded trials, and keeping and summarising their records."""

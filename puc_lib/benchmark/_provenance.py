@@ -1,0 +1,82 @@
+"""What a result came from: settings, data, library versions and code."""
+
+import hashlib
+import inspect
+import json
+import sys
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import puc_lib
+from puc_lib.benchmark._experiment import Experiment
+from puc_lib.datasets._cache import registry
+
+
+def as_json(value: Any) -> Any:
+    """``value`` as it would come back from a JSON file, with NumPy's types made plain."""
+
+    def plain(item: Any) -> Any:
+        if isinstance(item, np.generic | np.ndarray):
+            return item.tolist()
+        raise TypeError(f"A {type(item).__name__} cannot be stored in a record.")
+
+    return json.loads(json.dumps(value, default=plain))
+
+
+def describe(experiment: Experiment) -> dict[str, Any]:
+    """The definition of an experiment, as its record stores it."""
+    sources = registry()
+    return {
+        "experiment": experiment.name,
+        "datasets": list(experiment.datasets),
+        "settings": as_json(experiment.settings),
+        "seed_name": experiment.seed_name or experiment.name,
+        "data": {name: sources[name].checksum for name in experiment.files},
+    }
+
+
+def versions() -> dict[str, str]:
+    """The versions of what computes the results."""
+    return {
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "puc_lib": puc_lib.__version__,
+        **{name: version(name) for name in ("numpy", "scipy", "scikit-learn", "pandas")},
+    }
+
+
+def code_fingerprint() -> str:
+    """A hash of this package's source and of the versions it runs on, wherever it is installed."""
+    root = Path(puc_lib.__file__).parent
+    paths = [*root.rglob("*.py"), root / "datasets" / "registry.txt"]
+    source = {path.relative_to(root).as_posix(): path.read_text("utf-8") for path in paths}
+    return _digest([source, versions()])
+
+
+def run_fingerprint(experiment: Experiment, code: str) -> str:
+    """A hash of all that decides a trial's rows. The number of trials is not part of that."""
+    return _digest([describe(experiment), _identify(experiment.trial), code])
+
+
+def _identify(value: Any) -> Any:
+    """Tell trial functions apart, also those defined outside this package."""
+    if isinstance(value, partial):
+        keywords = {name: _identify(item) for name, item in value.keywords.items()}
+        return [_identify(value.func), [_identify(item) for item in value.args], keywords]
+    if isinstance(value, list | tuple):
+        return [_identify(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): _identify(item) for key, item in value.items()}
+    if not inspect.isfunction(value):
+        return repr(value)
+    try:
+        return [value.__qualname__, inspect.getsource(value)]
+    except OSError:  # typed at a prompt; the address in its repr matches no later run
+        return repr(value)
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
