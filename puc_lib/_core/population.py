@@ -1,0 +1,71 @@
+"""Which rows are the population, and what the label frequency c is. Only this module decides.
+
+In a single sample all the rows are the population. In case-control data the unlabelled rows alone
+are, and the labelled ones are extra. Either way the table obeys P(s = 1 | x) = c P(y = 1 | x, in
+the table), where c is the share of the table's positives that are labelled.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, logit
+
+SCENARIOS = ("case-control", "single-sample")
+_FEWEST_HIDDEN = 1e-4  # keeps c below 1 when the prior leaves no room for a hidden positive
+
+
+def in_population(labelled: np.ndarray, scenario: str) -> np.ndarray:
+    """Which rows are a sample of the whole population."""
+    return np.ones(len(labelled), bool) if scenario == "single-sample" else labelled == 0
+
+
+@dataclass(frozen=True)
+class Design:
+    """How a table was labelled: its scenario, and the share of its rows that have a label."""
+
+    scenario: str
+    labelled_share: float
+
+    @classmethod
+    def of(cls, labelled: np.ndarray, scenario: str, weights: np.ndarray | None = None) -> Self:
+        return cls(scenario, float(np.average(labelled, weights=weights)))
+
+    @property
+    def floor(self) -> float:
+        """The lowest prior that can be: the share of the population that is labelled."""
+        return self.labelled_share if self.scenario == "single-sample" else 0.0
+
+    def hidden(self, prior: float) -> float:
+        """The share of positives among the unlabelled rows."""
+        return max((prior - self.floor) / (1 - self.floor), _FEWEST_HIDDEN)
+
+    def prior(self, hidden: float) -> float:
+        """The inverse of ``hidden``."""
+        return self.floor + (1 - self.floor) * hidden
+
+    def positive_share(self, prior: float) -> float:
+        """The share of positives in the table, labelled or not."""
+        return self.labelled_share + (1 - self.labelled_share) * self.hidden(prior)
+
+    def label_frequency(self, prior: float) -> float:
+        """c, the share of the table's positives that are labelled."""
+        return self.labelled_share / self.positive_share(prior)
+
+    def prior_at(self, c: float) -> float:
+        """The inverse of ``label_frequency``."""
+        return self.prior(self.labelled_share * (1 - c) / (c * (1 - self.labelled_share)))
+
+    def offset(self, prior: float) -> float:
+        """What to add to the log-odds of a positive in the table to get those in the population.
+
+        Sampling by class moves only the intercept, so the population's odds can be put back.
+        """
+        return float(logit(prior) - logit(self.positive_share(prior)))
+
+    def chance_if_unlabelled(self, log_odds: np.ndarray, prior: float) -> np.ndarray:
+        """The chance that an unlabelled row is positive, from its log-odds in the population.
+
+        In a single sample that is (1 - c) eta / (1 - c eta), and in case-control data eta itself.
+        """
+        return expit(log_odds + logit(self.hidden(prior)) - logit(prior))
