@@ -14,9 +14,11 @@ from puc_lib.datasets._benchmarks import (
     load_newsgroups,
     load_susy,
 )
+from puc_lib.datasets._real_shifts import REAL_SHIFTS, load_real_shift
 from puc_lib.datasets._species import load_eels, load_plants
 
 __all__ = [
+    "REAL_SHIFTS",
     "load_a9a",
     "load_banana",
     "load_eels",
@@ -24,5 +26,6 @@ __all__ = [
     "load_mnist",
     "load_newsgroups",
     "load_plants",
+    "load_real_shift",
     "load_susy",
 ]

@@ -27,7 +27,7 @@ def load_eels() -> tuple[pd.DataFrame, pd.DataFrame]:
         (the test file calls it ``Angaus_obs``). ``LocSed`` has gaps, ``Method`` is missing
         throughout ``test``, and only ``train`` has ``Site``.
     """
-    train, test = _read_r("Anguilla_train.RData"), _read_r("Anguilla_test.RData")
+    train, test = read_r("Anguilla_train.RData"), read_r("Anguilla_test.RData")
     return train, test.rename(columns={"Angaus_obs": "Angaus"})
 
 
@@ -46,10 +46,10 @@ def load_plants() -> Plants:
         The same sites in the same order, with a 0/1 column for each species.
     """
     names = ("NZtrain_po", "NZtrain_bg", "NZtest_env", "NZtest_pa")
-    return Plants(*(_read_r(f"{name}.rds") for name in names))
+    return Plants(*(read_r(f"{name}.rds") for name in names))
 
 
-def _read_r(name: str) -> pd.DataFrame:
+def read_r(name: str) -> pd.DataFrame:
     """The data frame in an R file, with plain column names, integers and row numbers."""
     import rdata  # slow to import, and the other loaders do without it
 
@@ -57,6 +57,7 @@ def _read_r(name: str) -> pd.DataFrame:
     with warnings.catch_warnings():
         # These files declare no encoding, and are ASCII.
         warnings.filterwarnings("ignore", "Unknown encoding", UserWarning)
+        warnings.filterwarnings("ignore", "Missing constructor", UserWarning)  # a tibble will do
         frame = rdata.read_rds(path) if path.suffix == ".rds" else rdata.read_rda(path)[path.stem]
     frame = frame.rename(columns=str).reset_index(drop=True)
     integers = frame.select_dtypes("Int32")
