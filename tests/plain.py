@@ -14,8 +14,8 @@ def last_minimum(scores):
 
 
 class PlainSolver:
-    def __init__(self, space):
-        self.grid, self.rows = space.grid, space.samples
+    def __init__(self, space, clip="outputs"):
+        self.grid, self.rows, self.clip = space.grid, space.samples, clip
         self.train = {name: share > 0 for name, share in space.train.items()}
         self.held = {name: share > 0 for name, share in space.held.items()}
         self.squared = {k: cdist(x, space.centres, "sqeuclidean") for k, x in self.rows.items()}
@@ -43,6 +43,8 @@ class PlainSolver:
                 source, target = (phi[k][self.held[k][fold]] for k in ("source", "target"))
                 for j, ridge in enumerate(self.grid.ridges):
                     theta = np.linalg.solve(H + ridge * eye, h)
+                    if self.clip == "coefficients":
+                        theta[theta < 0] = 0
                     s, t = np.maximum(source @ theta, 0), np.maximum(target @ theta, 0)
                     square = (1 - alpha) * np.mean(s**2) + alpha * np.mean(t**2)
                     scores[i, j] += (square / 2 - t.mean()) / self.grid.n_folds

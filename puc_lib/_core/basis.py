@@ -64,9 +64,10 @@ class GaussianBasis:
 
 @dataclass(frozen=True)
 class LinearBasis:
-    """The columns themselves, measured from an origin. Models on it have a free intercept."""
+    """The columns themselves, measured from an origin, and whether models have a free intercept."""
 
     origin: np.ndarray
+    intercept: bool = True
 
     def __call__(self, rows: Matrix) -> Matrix:
         return rows - self.origin if self.origin.any() else rows

@@ -14,6 +14,9 @@ from puc_lib._core.basis import Matrix, gaussian, median_distance, squared_dista
 
 MOST_ROWS = 1000  # of each sample, since the kernel matrix is quadratic in them
 STEP = 0.04
+# No slope of d exceeds the distance between the embeddings. Where KM1's threshold is above this
+# share of it, the search would run to its end, and so KM1's authors take KM2's threshold.
+_KM1_LIMIT = 0.9
 _JITTER = 1e-10  # lets repeated rows be factorised
 
 
@@ -95,11 +98,11 @@ def km_prior(
         # The nearest point moves too, but to first order that does not change the distance.
         return distance, (gap @ direction / distance if distance > 1e-7 else 0.0)
 
-    if method == "km1":
-        threshold = 1 / np.sqrt(min(positives.shape[0], unlabelled.shape[0]))
-    else:
+    steepest = np.sqrt(max((u - p) @ direction, 0))  # the distance between the embeddings
+    threshold = 1 / np.sqrt(min(positives.shape[0], unlabelled.shape[0]))
+    if method == "km2" or threshold > _KM1_LIMIT * steepest:
         first_slope = distance_and_slope(1 + STEP)[0] / STEP
-        threshold = 0.8 * first_slope + 0.2 * np.sqrt(max((u - p) @ direction, 0))
+        threshold = 0.8 * first_slope + 0.2 * steepest
     low, high = 1.0, 8.0
     while high - low > STEP:
         middle = (low + high) / 2

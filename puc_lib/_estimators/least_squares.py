@@ -6,7 +6,8 @@ import numpy as np
 
 from puc_lib._core.basis import LinearBasis, Matrix
 from puc_lib._core.kernel.least_squares import Term
-from puc_lib._core.kernel.selection import ratio_search, select
+from puc_lib._core.kernel.ratio import CLIPS
+from puc_lib._core.kernel.selection import BASES, ratio_search, select
 from puc_lib._core.kernel.workspace import Workspace
 from puc_lib._core.overlap import no_overlap
 from puc_lib._estimators.base import NO_OVERLAP, BasePUClassifier
@@ -30,7 +31,10 @@ class LeastSquaresClassifier(BasePUClassifier):
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None) -> Self:
         """Fit to source rows ``X`` with labels ``y``, and unlabelled target rows ``X_target``."""
-        check_choice("basis", self.basis, ("gaussian", "linear"))
+        check_choice("basis", self.basis, BASES)
+        clip, centres = getattr(self, "clip", "outputs"), getattr(self, "centres", "target")
+        check_choice("clip", clip, CLIPS)
+        check_choice("centres", centres, ("target", "source"))
         grid = read_grid(self, getattr(self, "alphas", None))
         samples = self._read_fit(X, y, X_target)
         prior = self._source_prior(samples)
@@ -41,9 +45,11 @@ class LeastSquaresClassifier(BasePUClassifier):
         if self._weighted and samples.target is not None:
             if no_overlap(space):
                 raise ValueError(NO_OVERLAP)
-            ratios = ratio_search(space)
+            ratios = ratio_search(space, clip)
         elif self._for_shift:
             self._warn_of_target(space)
+        if centres == "source":
+            space = space.without_target()
         chosen = select(self._terms(samples, prior), space, self.basis, ratios, ratios)
 
         self._model = model = chosen.model

@@ -83,6 +83,8 @@ class PNcClassifier(PNClassifier):
         prior: float | None = None,
         *,
         basis: str = "gaussian",
+        centres: str = "target",
+        clip: str = "outputs",
         alphas: Any = None,
         bandwidths: Any = None,
         ridges: Any = None,
@@ -94,6 +96,8 @@ class PNcClassifier(PNClassifier):
     ) -> None:
         self.prior = prior
         self.basis = basis
+        self.centres = centres
+        self.clip = clip
         self.alphas = alphas
         self.bandwidths = bandwidths
         self.ridges = ridges

@@ -118,6 +118,8 @@ class PUcClassifier(PUClassifier):
         *,
         scenario: str = "case-control",
         basis: str = "gaussian",
+        centres: str = "target",
+        clip: str = "outputs",
         alphas: Any = None,
         bandwidths: Any = None,
         ridges: Any = None,
@@ -130,6 +132,8 @@ class PUcClassifier(PUClassifier):
         self.prior = prior
         self.scenario = scenario
         self.basis = basis
+        self.centres = centres
+        self.clip = clip
         self.alphas = alphas
         self.bandwidths = bandwidths
         self.ridges = ridges

@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from puc_lib._core.kernel.ratio import Ratio, RatioSearch
+from puc_lib._core.kernel.ratio import CLIPS, Ratio, RatioSearch
 from puc_lib._core.kernel.workspace import Workspace
 from puc_lib._core.overlap import no_overlap
 from puc_lib._estimators.base import NO_OVERLAP
 from puc_lib._estimators.grid import cv_table, read_grid
-from puc_lib._estimators.inputs import draw_seed
+from puc_lib._estimators.inputs import check_choice, draw_seed
 from puc_lib._estimators.samples import SampleEstimator
 
 
@@ -45,6 +45,7 @@ class RuLSIF(SampleEstimator):
         self,
         alpha: float = 0.0,
         *,
+        clip: str = "outputs",
         bandwidths: Any = None,
         ridges: Any = None,
         n_centres: int = 200,
@@ -53,6 +54,7 @@ class RuLSIF(SampleEstimator):
         random_state: Any = None,
     ) -> None:
         self.alpha = alpha
+        self.clip = clip
         self.bandwidths = bandwidths
         self.ridges = ridges
         self.n_centres = n_centres
@@ -64,6 +66,7 @@ class RuLSIF(SampleEstimator):
         """Fit to source rows ``X`` and target rows ``X_target``. Only a preprocessor sees ``y``."""
         if not (isinstance(self.alpha, Real) and 0 <= self.alpha <= 1):
             raise ValueError(f"alpha must be a number between 0 and 1, not {self.alpha!r}.")
+        check_choice("clip", self.clip, CLIPS)
         grid, source = read_grid(self), self._read_source(X, y)
         target = self._read_target(X_target)
         if target is None:
@@ -72,7 +75,7 @@ class RuLSIF(SampleEstimator):
         space = Workspace({"source": source, "target": target}, grid, draw_seed(self.random_state))
         if no_overlap(space):
             warnings.warn(NO_OVERLAP, stacklevel=2)
-        search = RatioSearch(space, [self.alpha])
+        search = RatioSearch(space, [self.alpha], self.clip)
         self._ratio: Ratio = search.fit(self.alpha)
         self.bandwidth_, self.ridge_ = search.choice(self.alpha)
         self.centres_, self.coef_ = space.centres, self._ratio.model.coef

@@ -31,3 +31,16 @@ def test_distances_and_priors_equal_a_plain_solver(parts):
     for method in ("km1", "km2"):
         priors = km_prior(*parts, method), km_prior(*parts, method, plain_projection)
         assert abs(1 / (1 - priors[0]) - 1 / (1 - priors[1])) <= STEP
+
+
+def test_km1_takes_km2s_threshold_when_its_own_is_near_the_steepest_slope():
+    X, y = two_normals(30, 200, gap=0.5)
+    kernel, p, u = embed(X[y == 1], X[y == 0])
+    assert 1 / np.sqrt(30) > 0.9 * np.sqrt((u - p) @ kernel @ (u - p))
+    assert km_prior(X[y == 1], X[y == 0], "km1") == km_prior(X[y == 1], X[y == 0], "km2")
+
+
+def test_km1_keeps_its_own_threshold_when_the_samples_are_far_apart():
+    X, y = two_normals(200, 400, gap=4, columns=2)
+    first, second = (km_prior(X[y == 1], X[y == 0], method) for method in ("km1", "km2"))
+    assert first != second

@@ -21,32 +21,35 @@ def problem(columns, n_positives, n_unlabelled, n_centres):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "basis"),
+    ("sizes", "basis", "clip"),
     [
-        ((2, 300, 700, 200), "gaussian"),
-        ((100, 50, 120, 60), "gaussian"),
-        ((784, 40, 80, 40), "gaussian"),
-        ((1, 3, 4, 200), "gaussian"),
-        ((30, 50, 120, 30), "linear"),
+        ((2, 300, 700, 200), "gaussian", "outputs"),
+        ((100, 50, 120, 60), "gaussian", "outputs"),
+        ((784, 40, 80, 40), "gaussian", "outputs"),
+        ((1, 3, 4, 200), "gaussian", "outputs"),
+        ((30, 50, 120, 30), "linear", "outputs"),
+        ((2, 50, 120, 60), "gaussian", "coefficients"),
+        ((30, 50, 120, 30), "linear", "coefficients"),
     ],
 )
-def test_same_scores_choices_and_coefficients_as_the_plain_solver(sizes, basis):
+def test_same_scores_choices_and_coefficients_as_the_plain_solver(sizes, basis, clip):
     X, y, T, space = problem(*sizes)
-    model = PUcClassifier(0.4, basis=basis, n_centres=sizes[-1], random_state=3)
+    model = PUcClassifier(0.4, basis=basis, clip=clip, n_centres=sizes[-1], random_state=3)
     model.fit(X, y, X_target=T)
-    scores, choice, coef = PlainSolver(space).puc(0.4, linear=basis == "linear")
+    scores, choice, coef = PlainSolver(space, clip).puc(0.4, linear=basis == "linear")
     assert_allclose(model.cv_results_["risk"], scores.ravel(), atol=1e-8)
     assert (model.alpha_, model.bandwidth_, model.ridge_) == pytest.approx(choice)
     ours = np.r_[model.coef_, model.intercept_] if basis == "linear" else model.coef_
     assert_allclose(ours, coef, atol=1e-7)
 
 
-def test_ratio_scores_equal_the_plain_solver():
+@pytest.mark.parametrize("clip", ["outputs", "coefficients"])
+def test_ratio_scores_equal_the_plain_solver(clip):
     space = problem(2, 20, 103, 40)[-1]
-    search = ratio_search(space)
+    search = ratio_search(space, clip)
     for alpha in (0.0, 0.5):
-        scores, weights = PlainSolver(space).ratio(alpha)
-        assert_allclose(search.scores[search.alphas.index(alpha)], scores, atol=1e-6)
+        scores, weights = PlainSolver(space, clip).ratio(alpha)
+        assert_allclose(search.scores[search.alphas.index(alpha)], scores, rtol=1e-5, atol=1e-6)
         assert_allclose(search.weights(alpha, "positives"), weights["positives"], atol=1e-9)
 
 

@@ -71,10 +71,11 @@ def minimise(
         (np.ones(part.shape[0]) if weights is None else weights[term.sample]) / part.shape[0]
         for term, part in zip(terms, rows, strict=True)
     ]
-    linear, size = isinstance(basis, LinearBasis), basis(rows[0][:1]).shape[1]
-    if linear and size > _WIDEST_GRAM:
+    size = basis(rows[0][:1]).shape[1]
+    intercept = isinstance(basis, LinearBasis) and basis.intercept
+    if isinstance(basis, LinearBasis) and size > _WIDEST_GRAM:
         features, masses = [basis(part) for part in rows], [share[None] for share in shares]
-        coefs, intercepts = minimiser_path(terms, features, masses, np.array([ridge]), True)
+        coefs, intercepts = minimiser_path(terms, features, masses, np.array([ridge]), intercept)
         return Model(basis, coefs[0, 0], float(intercepts[0, 0]))
 
     gram, mean, right = np.zeros((size, size)), np.zeros(size), np.zeros(size)
@@ -90,7 +91,7 @@ def minimise(
                 gram += safe_sparse_dot(scaled.T, scaled, dense_output=True)
         mass += term.curvature * share.sum()
         pull += term.pull * share.sum()
-    if not linear or mass == 0:
+    if not intercept or mass == 0:
         return Model(basis, solve_ridge(gram, right, ridge))
     # The intercept is not penalised, so solving for it first just centres the features.
     coef = solve_ridge(gram - np.outer(mean, mean) / mass, right - mean * pull / mass, ridge)

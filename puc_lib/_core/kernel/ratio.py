@@ -14,6 +14,7 @@ from puc_lib._core.basis import GaussianBasis, Matrix, Model, row_blocks
 from puc_lib._core.kernel.ridge import ridge_path, solve_ridge
 from puc_lib._core.kernel.workspace import Workspace, best
 
+CLIPS = ("outputs", "coefficients")
 _SIDES = ("source", "target")
 
 
@@ -29,10 +30,14 @@ class Ratio:
 
 
 class RatioSearch:
-    """One cross-validation for several alphas, each of which gets its own bandwidth and ridge."""
+    """One cross-validation for several alphas, each of which gets its own bandwidth and ridge.
 
-    def __init__(self, space: Workspace, alphas: Iterable[float]) -> None:
-        self.space, self.alphas = space, sorted(set(alphas))
+    ``clip`` says what is kept from going below zero before a fold is scored. It changes the choice
+    of bandwidth and ridge only: the final fit always has its outputs clipped.
+    """
+
+    def __init__(self, space: Workspace, alphas: Iterable[float], clip: str = "outputs") -> None:
+        self.space, self.alphas, self.clip = space, sorted(set(alphas)), clip
         self._moments: dict[float, list[np.ndarray]] = {}
         self._coefs: dict[float, np.ndarray] = {}
 
@@ -98,6 +103,8 @@ class RatioSearch:
 
         means = np.repeat(space.train["target"] @ kernels[1], len(alphas), axis=0)
         path = ridge_path(multiply, means, np.array(space.grid.ridges))
+        if self.clip == "coefficients":
+            path = np.maximum(path, 0)
         scores = np.zeros((len(alphas), len(space.grid.ridges)))
         for coefs, *rows in zip(path.reshape(n_folds, -1, size), *held, strict=True):
             at_source, at_target = (

@@ -11,6 +11,7 @@ from puc_lib._core.kernel.least_squares import Term, minimise, minimiser_path
 from puc_lib._core.kernel.ratio import Ratio, RatioSearch
 from puc_lib._core.kernel.workspace import Workspace, best
 
+BASES = ("gaussian", "linear", "linear-no-intercept")
 _BATCH = 2**16  # weightings x features solved at once, which bounds the solver's memory
 
 
@@ -29,9 +30,9 @@ class Selection:
     ratio: Ratio | None
 
 
-def ratio_search(space: Workspace) -> RatioSearch:
+def ratio_search(space: Workspace, clip: str = "outputs") -> RatioSearch:
     """The ratios that IWCV needs: one for each alpha to train with, and alpha = 0 to score with."""
-    return RatioSearch(space, (0.0, *space.grid.alphas))
+    return RatioSearch(space, (0.0, *space.grid.alphas), clip)
 
 
 def select(
@@ -55,10 +56,11 @@ def select(
         scoring = [score_with.weights(0.0, name) for name in names]
 
     candidates: list[Basis]
-    if basis == "linear":
-        source = space.tuning["source"]
-        origin = np.zeros(source.shape[1]) if sparse.issparse(source) else source.mean(axis=0)
-        candidates = [LinearBasis(origin)]
+    if basis != "gaussian":
+        source, intercept = space.tuning["source"], basis == "linear"
+        centred = intercept and not sparse.issparse(source)
+        origin = source.mean(axis=0) if centred else np.zeros(source.shape[1])
+        candidates = [LinearBasis(origin, intercept)]
         features = [[candidates[0](space.tuning[name]) for name in names]]
     else:
         candidates = [GaussianBasis(space.centres, float(width)) for width in space.bandwidths]

@@ -64,6 +64,11 @@ class Workspace:
             self.train[name], self.held[name] = fold_shares(n_rows, grid.n_folds, rng)
         self._kernels: dict[tuple[str, float], np.ndarray] = {}
 
+    def without_target(self) -> "Workspace":
+        """The same rows and folds, with centres and bandwidths that know only the source."""
+        samples = {name: rows for name, rows in self.samples.items() if name != "target"}
+        return Workspace(samples, self.grid, self.seed)
+
     @cached_property
     def centres(self) -> Matrix:
         """Random target rows, or source rows when there is no target."""
