@@ -5,9 +5,10 @@ With ``g = design @ coef``, the model is ``P(s = 1 | x) = c sigm(g)`` and the ob
     mean(s log(c sigm(g)) + (1 - s) log(1 - c sigm(g))) - ridge / 2 |coef[1:]|^2
 
 ``design`` is dense or sparse. Its first column is all ones, and that coefficient is not penalised.
-``s`` is 1 for a labelled row and 0 otherwise, and ``c`` is the label frequency. With ``c = 1`` this
-is ordinary logistic regression. The objective is not concave for ``c < 1``, so every solver finds a
-local maximum. Columns may have any scale and may be collinear.
+``s`` is 1 for a labelled row and 0 otherwise. ``c`` is the label frequency, or one propensity for
+each row. ``weights``, if given, weight the mean. With ``c = 1`` this is ordinary logistic
+regression. The objective is not concave for ``c < 1``, so every solver finds a local maximum.
+Columns may have any scale and may be collinear.
 """
 
 from collections.abc import Callable
@@ -18,6 +19,8 @@ from scipy import linalg, optimize, sparse
 from scipy.special import expit, log_expit, logit
 
 from puc_lib._core.basis import Matrix
+
+Frequency = float | np.ndarray
 
 _BLOCK_ROWS = 8192
 _RANK_TOLERANCE = 1e-12
@@ -37,55 +40,81 @@ def case_control_offset(c: float) -> float:
     return float(-np.log1p(-c))
 
 
-def log_likelihood(g: np.ndarray, s: np.ndarray, c: float) -> np.ndarray:
+def log_likelihood(g: np.ndarray, s: np.ndarray, c: Frequency) -> np.ndarray:
     """Return each row's log-likelihood, without overflow at any ``g``."""
     labelled = np.log(c) + log_expit(g)
     unlabelled = np.logaddexp(_log_missed(c), np.log(c) + log_expit(-g))
     return s * labelled + (1 - s) * unlabelled
 
 
-def expected_labels(g: np.ndarray, s: np.ndarray, c: float) -> np.ndarray:
+def expected_labels(g: np.ndarray, s: np.ndarray, c: Frequency) -> np.ndarray:
     """Return P(y = +1 | x, s): the E step."""
     return s + (1 - s) * expit(g + _log_missed(c))
 
 
-def slopes(g: np.ndarray, s: np.ndarray, c: float) -> np.ndarray:
+def slopes(g: np.ndarray, s: np.ndarray, c: Frequency) -> np.ndarray:
     """Return each row's derivative in ``g``: ``expected_labels - sigm(g)``, kept accurate."""
     return s * expit(-g) - (1 - s) * c * expit(g) * expit(-g - _log_missed(c))
 
 
-def curvatures(g: np.ndarray, s: np.ndarray, c: float) -> np.ndarray:
+def curvatures(g: np.ndarray, s: np.ndarray, c: Frequency) -> np.ndarray:
     """Return minus each row's second derivative in ``g``: at most 1/4, and possibly negative."""
     hidden = g + _log_missed(c)
     return expit(g) * expit(-g) - (1 - s) * expit(hidden) * expit(-hidden)
 
 
-def objective(design: Matrix, s: np.ndarray, c: float, ridge: float, coef: np.ndarray) -> float:
+def objective(
+    design: Matrix,
+    s: np.ndarray,
+    c: Frequency,
+    ridge: float,
+    coef: np.ndarray,
+    weights: np.ndarray | None = None,
+) -> float:
     """Return the mean log-likelihood less the penalty."""
-    return float(log_likelihood(design @ coef, s, c).mean() - ridge / 2 * coef[1:] @ coef[1:])
+    mean = np.average(log_likelihood(design @ coef, s, c), weights=weights)
+    return float(mean - ridge / 2 * coef[1:] @ coef[1:])
 
 
-def gradient(design: Matrix, s: np.ndarray, c: float, ridge: float, coef: np.ndarray) -> np.ndarray:
+def gradient(
+    design: Matrix,
+    s: np.ndarray,
+    c: Frequency,
+    ridge: float,
+    coef: np.ndarray,
+    weights: np.ndarray | None = None,
+) -> np.ndarray:
     """Return the gradient of :func:`objective`."""
-    result = design.T @ slopes(design @ coef, s, c) / len(s)
+    result = design.T @ (slopes(design @ coef, s, c) * relative(weights)) / len(s)
     result[1:] -= ridge * coef[1:]
     return result
 
 
 def information(
-    design: Matrix, s: np.ndarray, c: float, ridge: float, coef: np.ndarray
+    design: Matrix,
+    s: np.ndarray,
+    c: Frequency,
+    ridge: float,
+    coef: np.ndarray,
+    weights: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return minus the Hessian of :func:`objective`: the observed information of one row."""
-    return _gram(design, curvatures(design @ coef, s, c), ridge)
+    return gram(design, curvatures(design @ coef, s, c) * relative(weights), ridge)
+
+
+def relative(weights: np.ndarray | None) -> np.ndarray | float:
+    """Return the weights, scaled to average 1."""
+    return 1.0 if weights is None else weights / weights.mean()
 
 
 def newton(
     design: Matrix,
     s: np.ndarray,
-    c: float,
+    c: Frequency,
     ridge: float = 0.0,
     start: np.ndarray | None = None,
     *,
+    weights: np.ndarray | None = None,
     tol: float = 1e-9,
     max_iter: int = 200,
 ) -> Fit:
@@ -94,36 +123,40 @@ def newton(
     Like the other solvers, it starts by default from the best constant model, and stops when the
     gradient, measured against the curvature bound so that units do not matter, is under ``tol``.
     """
-    return _newton(design, s, c, ridge, start, _whitening(design, ridge), tol, max_iter)
+    return _newton(
+        design, s, c, ridge, start, weights, whitening(design, ridge, weights), tol, max_iter
+    )
 
 
 def mm(
     design: Matrix,
     s: np.ndarray,
-    c: float,
+    c: Frequency,
     ridge: float = 0.0,
     start: np.ndarray | None = None,
     *,
+    weights: np.ndarray | None = None,
     tol: float = 1e-9,
     max_iter: int = 50_000,
 ) -> Fit:
     """Maximise by climbing the quadratic minorant whose curvature is X'X / 4, factorised once."""
-    basis = _whitening(design, ridge)
+    basis = whitening(design, ridge, weights)
 
     def step(coef: np.ndarray, slope: np.ndarray, value: float) -> tuple[np.ndarray, float]:
         coef = coef + basis @ slope
-        return coef, objective(design, s, c, ridge, coef)
+        return coef, objective(design, s, c, ridge, coef, weights)
 
-    return _climb(step, design, s, c, ridge, start, basis, tol, max_iter)
+    return _climb(step, design, s, c, ridge, start, weights, basis, tol, max_iter)
 
 
 def em(
     design: Matrix,
     s: np.ndarray,
-    c: float,
+    c: Frequency,
     ridge: float = 0.0,
     start: np.ndarray | None = None,
     *,
+    weights: np.ndarray | None = None,
     tol: float = 1e-9,
     max_iter: int = 10_000,
 ) -> Fit:
@@ -133,14 +166,14 @@ def em(
     the shift by log(1 - c) in :func:`expected_labels` is their correction of the intercept, and
     the default start gives every unlabelled row the label pi, as they do.
     """
-    basis = _whitening(design, ridge)
+    basis = whitening(design, ridge, weights)
 
     def step(coef: np.ndarray, slope: np.ndarray, value: float) -> tuple[np.ndarray, float]:
         labels = expected_labels(design @ coef, s, c)
-        coef = _newton(design, labels, 1.0, ridge, coef, basis, tol / 2, 50).coef
-        return coef, objective(design, s, c, ridge, coef)
+        coef = _newton(design, labels, 1.0, ridge, coef, weights, basis, tol / 2, 50).coef
+        return coef, objective(design, s, c, ridge, coef, weights)
 
-    return _climb(step, design, s, c, ridge, start, basis, tol, max_iter)
+    return _climb(step, design, s, c, ridge, start, weights, basis, tol, max_iter)
 
 
 def fit_label_frequency(design: Matrix, s: np.ndarray, ridge: float = 0.0) -> tuple[float, Fit]:
@@ -149,7 +182,7 @@ def fit_label_frequency(design: Matrix, s: np.ndarray, ridge: float = 0.0) -> tu
     The profile over ``c`` can have several peaks, so it is scanned from 1 down to the labelled
     share, and the best point is then refined between its neighbours.
     """
-    basis = _whitening(design, ridge)
+    basis = whitening(design, ridge)
     fits: dict[float, Fit] = {}
 
     def loss(c: float) -> float:
@@ -158,7 +191,7 @@ def fit_label_frequency(design: Matrix, s: np.ndarray, ridge: float = 0.0) -> tu
         start = None if nearest is None else fits[nearest].coef
         if start is not None and np.median(np.abs(design @ start)) > 10:
             start = None
-        fits[c] = _newton(design, s, c, ridge, start, basis, 1e-9, 100)
+        fits[c] = _newton(design, s, c, ridge, start, None, basis, 1e-9, 100)
         return -fits[c].path[-1]
 
     grid = np.geomspace(1.0, s.mean(), 13)
@@ -175,8 +208,8 @@ def runs_away(design: Matrix, s: np.ndarray, c: float, ridge: float, coef: np.nd
     Where the gradient has vanished, Newton's next step is negligible at a maximum. On the way to
     infinity it still moves some row's ``g`` by about 1, or the curvature has vanished as well.
     """
-    basis = _whitening(design, ridge)
-    coef = _newton(design, s, c, ridge, coef, basis, 1e-11, 200).coef
+    basis = whitening(design, ridge)
+    coef = _newton(design, s, c, ridge, coef, None, basis, 1e-11, 200).coef
     values, vectors = linalg.eigh(basis.T @ information(design, s, c, ridge, coef) @ basis)
     if np.abs(values).min() < 1e-14:
         return True
@@ -216,10 +249,10 @@ def covariance(
         bread = bread - np.outer(loading, cross)
     mixed = np.outer(design.T @ (slope * extra) / len(s), loading)
     mean = design.T @ slope / len(s)
-    meat = _gram(design, slope**2, 0.0) - mixed - mixed.T - np.outer(mean, mean)
+    meat = gram(design, slope**2, 0.0) - mixed - mixed.T - np.outer(mean, mean)
     meat += np.mean(extra**2) * np.outer(loading, loading)
 
-    basis = _whitening(design, ridge)
+    basis = whitening(design, ridge)
     values, vectors = linalg.eigh(basis.T @ bread @ basis)
     if values[0] <= 0:
         return np.full_like(bread, np.nan)
@@ -229,18 +262,19 @@ def covariance(
 
 def undetermined(design: Matrix, ridge: float, contrasts: np.ndarray) -> np.ndarray:
     """Tell, for each row of ``contrasts``, whether collinearity leaves ``row @ coef`` arbitrary."""
-    bound, scale = _scaled_bound(design, ridge)
+    bound, scale = _scaled_bound(design, ridge, None)
     values, vectors = linalg.eigh(bound)
     scaled = contrasts / scale
     free = scaled @ vectors[:, values <= _RANK_TOLERANCE * values[-1]]
     return np.linalg.norm(free, axis=1) > 1e-6 * np.linalg.norm(scaled, axis=1)
 
 
-def _log_missed(c: float) -> float:
-    return float(np.log1p(-c)) if c < 1 else -np.inf
+def _log_missed(c: Frequency) -> Frequency:
+    with np.errstate(divide="ignore"):
+        return np.log1p(-c)
 
 
-def _gram(design: Matrix, weights: np.ndarray, ridge: float) -> np.ndarray:
+def gram(design: Matrix, weights: np.ndarray, ridge: float) -> np.ndarray:
     """Return X' diag(weights) X / n, plus the penalty's curvature."""
     n, size = design.shape
     if sparse.issparse(design):
@@ -253,17 +287,19 @@ def _gram(design: Matrix, weights: np.ndarray, ridge: float) -> np.ndarray:
     return total / n + np.diag(np.r_[0.0, np.full(size - 1, ridge)])
 
 
-def _scaled_bound(design: Matrix, ridge: float) -> tuple[np.ndarray, np.ndarray]:
+def _scaled_bound(
+    design: Matrix, ridge: float, weights: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the curvature bound scaled to a unit diagonal, and the scale of each column."""
-    bound = _gram(design, np.full(design.shape[0], 0.25), ridge)
+    bound = gram(design, np.full(design.shape[0], 0.25) * relative(weights), ridge)
     scale = np.sqrt(np.diag(bound))
     scale[scale == 0] = 1.0
     return bound / np.outer(scale, scale), scale
 
 
-def _whitening(design: Matrix, ridge: float) -> np.ndarray:
+def whitening(design: Matrix, ridge: float, weights: np.ndarray | None = None) -> np.ndarray:
     """Return T with T' B T = I for the curvature bound B, without the directions that B ignores."""
-    bound, scale = _scaled_bound(design, ridge)
+    bound, scale = _scaled_bound(design, ridge, weights)
     factor, failed = linalg.lapack.dpotrf(bound)
     if not failed and np.diag(factor).min() > 1e-4:
         return linalg.lapack.dtrtri(factor)[0] / scale[:, None]
@@ -275,26 +311,32 @@ def _whitening(design: Matrix, ridge: float) -> np.ndarray:
 def _newton(
     design: Matrix,
     s: np.ndarray,
-    c: float,
+    c: Frequency,
     ridge: float,
     start: np.ndarray | None,
+    weights: np.ndarray | None,
     basis: np.ndarray,
     tol: float,
     max_iter: int,
 ) -> Fit:
+    def size(coef: np.ndarray) -> float:
+        return float(np.sqrt(np.average((design @ coef) ** 2, weights=weights)))
+
     def step(coef: np.ndarray, slope: np.ndarray, value: float) -> tuple[np.ndarray, float]:
-        move = basis @ _uphill(basis.T @ information(design, s, c, ridge, coef) @ basis, slope)
+        move = basis @ _uphill(
+            basis.T @ information(design, s, c, ridge, coef, weights) @ basis, slope
+        )
         # The objective is flat far out, and one long leap can land there and stay.
-        reach = 2 * np.sqrt(len(s)) + np.linalg.norm(design @ coef) / 2
-        move *= reach / max(reach, np.linalg.norm(design @ move))
+        reach = 2 + size(coef) / 2
+        move *= reach / max(reach, size(move))
         for _ in range(50):
-            new_value = objective(design, s, c, ridge, coef + move)
+            new_value = objective(design, s, c, ridge, coef + move, weights)
             if new_value >= value - _ROUNDING:
                 return coef + move, new_value
             move /= 2
         return coef, value
 
-    return _climb(step, design, s, c, ridge, start, basis, tol, max_iter)
+    return _climb(step, design, s, c, ridge, start, weights, basis, tol, max_iter)
 
 
 def _uphill(curvature: np.ndarray, slope: np.ndarray) -> np.ndarray:
@@ -310,9 +352,10 @@ def _climb(
     step: Callable[[np.ndarray, np.ndarray, float], tuple[np.ndarray, float]],
     design: Matrix,
     s: np.ndarray,
-    c: float,
+    c: Frequency,
     ridge: float,
     start: np.ndarray | None,
+    weights: np.ndarray | None,
     basis: np.ndarray,
     tol: float,
     max_iter: int,
@@ -320,11 +363,13 @@ def _climb(
     """Repeat ``step(coef, whitened gradient, objective)`` until the gradient vanishes."""
     if start is None:
         start = np.zeros(design.shape[1])
-        start[0] = logit(min(s.mean() / c, 1 - 1e-6))
+        start[0] = logit(
+            min(np.mean(s * relative(weights)) / np.mean(c * relative(weights)), 1 - 1e-6)
+        )
     coef = np.array(start, dtype=float)
-    path = [objective(design, s, c, ridge, coef)]
+    path = [objective(design, s, c, ridge, coef, weights)]
     while True:
-        slope = basis.T @ gradient(design, s, c, ridge, coef)
+        slope = basis.T @ gradient(design, s, c, ridge, coef, weights)
         converged = bool(np.linalg.norm(slope) < tol)
         if converged or len(path) > max_iter:
             return Fit(coef, np.array(path), converged)

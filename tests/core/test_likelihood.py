@@ -143,3 +143,13 @@ def test_covariance_is_nan_away_from_a_maximum():
     design, s = draw()
     result = likelihood.covariance(design, s, 0.5, 0.0, np.array([4.0, 0, 0]), c_from="sizes")
     assert np.isnan(result).all()
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_one_c_for_each_row_and_weights_as_repeats(solver):
+    design, s = draw()
+    rng = np.random.default_rng(1)
+    c, counts = rng.choice([0.4, 0.6, 1.0], len(s)), rng.integers(4, size=len(s))
+    repeated = [np.repeat(part, counts, axis=0) for part in (design, s, c)]
+    oracle = optimize.minimize(lambda b: -plain(b, *repeated), np.zeros(3), jac="3-point", tol=1e-9)
+    assert_allclose(solver(design, s, c, weights=counts).coef, oracle.x, atol=1e-5)
