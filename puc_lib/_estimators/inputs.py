@@ -13,8 +13,6 @@ from sklearn.utils.multiclass import type_of_target
 
 from puc_lib._core.basis import Matrix
 
-SCENARIOS = ("case-control", "single-sample")
-
 
 def check_choice(name: str, value: Any, choices: Sequence[str]) -> None:
     if not isinstance(value, str) or value not in choices:
@@ -67,6 +65,60 @@ def as_matrix(X: Any, name: str) -> Matrix:
             )
         raise ValueError(f"{name} contains infinity, or a value too large to square.")
     return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix
+
+
+def n_axes(data: Any) -> int:
+    """1 for a list of documents, 2 for a table. Unlike ``numpy.ndim`` it copies nothing."""
+    if isinstance(data, list | tuple):
+        return 1 + (n_axes(data[0]) if data else 0)
+    return len(data.shape) if hasattr(data, "shape") else np.asarray(data).ndim
+
+
+def per_row(name: str, values: Any, n_rows: int, dtype: type | None = float) -> np.ndarray:
+    """An argument that has one value for each row."""
+    try:
+        array = np.asarray(values, dtype=dtype)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must hold numbers, one for each row.") from None
+    if array.shape != (n_rows,):
+        raise ValueError(
+            f"{name} needs one value for each of the {n_rows} rows, but has shape {array.shape}."
+        )
+    return array
+
+
+def read_weights(name: str, values: Any, labelled: np.ndarray) -> np.ndarray | None:
+    """Weights that leave something of both kinds of row, or None. A number serves every row."""
+    if values is None:
+        return None
+    values = np.full(len(labelled), values) if isinstance(values, Real) else values
+    weights = per_row(name, values, len(labelled))
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError(f"{name} must be finite and not negative.")
+    if not (weights[labelled].any() and weights[~labelled].any()):
+        raise ValueError(f"{name} gives a weight of zero to every row of one class of y, or both.")
+    return weights
+
+
+def read_groups(groups: Any, n_rows: int) -> np.ndarray | None:
+    """Each row's group as a number from 0 up, or None. A row with no group is one of its own."""
+    if groups is None:
+        return None
+    codes, names = pd.factorize(per_row("groups", groups, n_rows, object))
+    codes[codes < 0] = len(names) + np.arange(np.sum(codes < 0))
+    return codes
+
+
+def read_propensity(propensity: Any, labelled: np.ndarray) -> np.ndarray | None:
+    """Each row's chance of a label, were it positive, or None."""
+    if propensity is None:
+        return None
+    chances = per_row("propensity", propensity, len(labelled))
+    if not ((chances >= 0) & (chances <= 1)).all():
+        raise ValueError("propensity is a chance, so it must lie between 0 and 1 in every row.")
+    if not chances[labelled].all():
+        raise ValueError("propensity is 0 in a labelled row, which then could not have a label.")
+    return chances
 
 
 def match_columns(X: Any, columns: list[Any] | None, name: str) -> Any:
