@@ -1,6 +1,6 @@
 """Learning from positive and unlabelled data under covariate shift."""
 
-from puc_lib import risks, scenarios
+from puc_lib import metrics, risks, scenarios
 from puc_lib._estimators.auto import AutoPUClassifier
 from puc_lib._estimators.diagnosis import diagnose_shift
 from puc_lib._estimators.logistic import PULogisticRegression
@@ -28,6 +28,7 @@ __all__ = [
     "RuLSIF",
     "diagnose_shift",
     "estimate_prior",
+    "metrics",
     "prior_interval",
     "risks",
     "scenarios",

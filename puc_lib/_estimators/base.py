@@ -8,12 +8,12 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, check_consistent_length, column_or_1d
 
 from puc_lib._core.basis import Matrix
+from puc_lib._core.curve import Ranking
 from puc_lib._core.kernel.workspace import Workspace
 from puc_lib._core.overlap import no_overlap
-from puc_lib._estimators.inputs import check_prior
+from puc_lib._estimators.inputs import check_prior, read_weights
 from puc_lib._estimators.prior import default_prior
 from puc_lib._estimators.samples import SampleEstimator, Samples
-from puc_lib.risks import puc_risk
 
 NO_OVERLAP = (
     "X_target does not overlap X: no target row lies near a source row, so the source says nothing "
@@ -37,9 +37,9 @@ class BasePUClassifier(ClassifierMixin, SampleEstimator):
         prior = check_prior("prior", self.prior)
         if prior is None:
             return default_prior(samples.positives, samples.unlabelled, samples.seed)
-        if samples.scenario == "single-sample" and prior < samples.labelled.mean():
+        if prior < samples.design.floor:
             warnings.warn(
-                f"prior={prior} is below the labelled share, {samples.labelled.mean():.3g}. In a "
+                f"prior={prior} is below the labelled share, {samples.design.floor:.3g}. In a "
                 "single sample every labelled row is a positive, so that cannot be.",
                 stacklevel=3,
             )
@@ -71,22 +71,17 @@ class BasePUClassifier(ClassifierMixin, SampleEstimator):
         accuracy against ``y`` would count hidden positives as errors. There is no correction for
         shift; ``sample_weight`` counts a row that many times.
         """
-        signs = np.where(self.decision_function(X) > 0, 1.0, -1.0)
+        called = self.decision_function(X) > 0
         y = column_or_1d(y)
-        check_consistent_length(signs, y, sample_weight)
+        check_consistent_length(called, y)
         labelled = y == self.classes_[1]
         if labelled.all() or not labelled.any():
             raise ValueError(
                 f"score needs both positives (y == {self.classes_[1]}) and unlabelled rows."
             )
-        weights = np.ones(len(y)) if sample_weight is None else column_or_1d(sample_weight)
-        sides = labelled, ~labelled | (self.scenario == "single-sample")
-        positives, unlabelled = (signs[side] for side in sides)
-        w_p, w_u = (weights[side] / weights[side].mean() for side in sides)
-        error = puc_risk(
-            positives, unlabelled, self.prior_, w_p, w_u, loss="zero-one", non_negative=True
-        )
-        return max(0.0, 1 - error)
+        counts = read_weights("sample_weight", sample_weight, labelled)
+        curve = Ranking(called, labelled, self.scenario).curve(self.prior_, counts)
+        return 1 - curve.error(threshold=0)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "prior_")

@@ -10,8 +10,8 @@ import pytest
 from tests.book.pages import ROOT
 
 LAYERS = [
-    {"_core", "risks", "scenarios", "metrics"},
-    {"_estimators", "__init__"},
+    {"_core", "risks", "scenarios"},
+    {"_estimators", "metrics", "__init__"},
     {"benchmark", "tables", "datasets", "_plots", "_files"},
     {"_studies"},
     {"_cli"},

@@ -1,0 +1,508 @@
+"""How good some scores are, measured with no known negative.
+
+Each metric estimates the figure that true labels would give. It needs scores of rows that the model
+has not seen, and labelled positives that are a fair sample of all the positives. With importance
+``weights``, such as those of ``diagnose_shift``, it estimates the figure on the target instead,
+provided that the shift is a covariate shift within the source's reach. :func:`interval` adds a
+range, and :func:`scorer` makes any metric ready for ``GridSearchCV``.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.pipeline import Pipeline
+
+from puc_lib._core.curve import Curve, Ranking
+from puc_lib._core.population import SCENARIOS
+from puc_lib._estimators.inputs import (
+    check_choice,
+    check_prior,
+    draw_seed,
+    per_row,
+    read_groups,
+    read_labels,
+    read_weights,
+)
+
+__all__ = [
+    "average_precision",
+    "error",
+    "interval",
+    "precision",
+    "precision_recall_curve",
+    "pu_auc",
+    "recall",
+    "roc_auc",
+    "scorer",
+]
+
+_AT_A_CUT = ("precision", "recall", "error")
+_METRICS = ("roc_auc", "pu_auc", "average_precision", *_AT_A_CUT)
+_NEED_NO_PRIOR = ("pu_auc", "recall")
+
+_PARAMETERS = {
+    "data": """
+    y : array
+        1 for a labelled positive, and 0 for an unlabelled row.
+    scores : array
+        A held-out score for each row. Higher means more likely to be positive.
+    prior : float
+        The share of positives in the source population.
+    scenario : str
+        ``"case-control"``: the unlabelled rows are a sample of the whole population.
+        ``"single-sample"``: all the rows together are.
+    weights : array or None
+        Each row's importance weight, on any scale, to measure on the target.
+    pos_label : object or None
+        The label of the positives, where it is not 1 or True.""",
+    "cut": """
+    threshold : float or None
+        Rows that score above this are called positive.
+    top : int, float or None
+        Or call this many of the population's rows, or this share of them. With ``weights`` give a
+        share, of the target. With neither option, ``scores`` must be predicted classes.""",
+}
+
+
+def _documented(function: Any) -> Any:
+    """Write the parameters that the metrics share into a docstring."""
+    # Python 3.13 and later strip a docstring's indentation, so do the same on every version.
+    shared = {name: inspect.cleandoc(text) for name, text in _PARAMETERS.items()}
+    function.__doc__ = inspect.cleandoc(function.__doc__ or "").format(**shared)
+    return function
+
+
+@_documented
+def roc_auc(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    prior: float,
+    scenario: str = "case-control",
+    weights: ArrayLike | None = None,
+    pos_label: Any = None,
+) -> float:
+    """The chance that a positive outscores a negative, as ``(pu_auc - prior / 2) / (1 - prior)``.
+
+    Parameters
+    ----------
+    {data}
+
+    Examples
+    --------
+    Two of the four unlabelled rows are hidden positives, and they are the two that score highest.
+
+    >>> from puc_lib import metrics
+    >>> metrics.roc_auc([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1], prior=0.5)
+    1.0
+    """
+    return _read("roc_auc", y, scores, prior, scenario, weights, pos_label).estimate()
+
+
+@_documented
+def pu_auc(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    prior: float | None = None,
+    scenario: str = "case-control",
+    weights: ArrayLike | None = None,
+    pos_label: Any = None,
+) -> float:
+    """The chance that a positive outscores a random row of the population.
+
+    It puts models in the same order as the true AUC does, and makes no use of ``prior``. So it is
+    the metric to tune with. A perfect ranking scores ``1 - prior / 2``, not 1.
+
+    Parameters
+    ----------
+    {data}
+
+    Examples
+    --------
+    >>> from puc_lib import metrics
+    >>> metrics.pu_auc([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1])
+    0.75
+    """
+    return _read("pu_auc", y, scores, prior, scenario, weights, pos_label).estimate()
+
+
+@_documented
+def recall(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    prior: float | None = None,
+    scenario: str = "case-control",
+    weights: ArrayLike | None = None,
+    pos_label: Any = None,
+    threshold: float | None = None,
+    top: float | None = None,
+) -> float:
+    """The share of the positives that are called positive. It makes no use of ``prior``.
+
+    Parameters
+    ----------
+    {data}
+    {cut}
+
+    Examples
+    --------
+    >>> from puc_lib import metrics
+    >>> metrics.recall([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1], threshold=8)
+    0.5
+    """
+    return _read(
+        "recall", y, scores, prior, scenario, weights, pos_label, threshold, top
+    ).estimate()
+
+
+@_documented
+def precision(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    prior: float,
+    scenario: str = "case-control",
+    weights: ArrayLike | None = None,
+    pos_label: Any = None,
+    threshold: float | None = None,
+    top: float | None = None,
+) -> float:
+    """The share of positives among the rows called, as ``prior * recall / share called``.
+
+    It is 0 when no row is called. In a single sample the rows called include labelled ones.
+
+    Parameters
+    ----------
+    {data}
+    {cut}
+
+    Examples
+    --------
+    >>> from puc_lib import metrics
+    >>> round(metrics.precision([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1], prior=0.5, top=3), 2)
+    0.67
+    """
+    return _read(
+        "precision", y, scores, prior, scenario, weights, pos_label, threshold, top
+    ).estimate()
+
+
+@_documented
+def error(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    prior: float,
+    scenario: str = "case-control",
+    weights: ArrayLike | None = None,
+    pos_label: Any = None,
+    threshold: float | None = None,
+    top: float | None = None,
+) -> float:
+    """The share of rows in the wrong class, by the non-negative PU risk.
+
+    With rare positives, calling nobody has a low error too. Prefer a ranking metric there.
+
+    Parameters
+    ----------
+    {data}
+    {cut}
+
+    Examples
+    --------
+    >>> from puc_lib import metrics
+    >>> metrics.error([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1], prior=0.5, threshold=1.5)
+    0.25
+    """
+    return _read("error", y, scores, prior, scenario, weights, pos_label, threshold, top).estimate()
+
+
+@_documented
+def average_precision(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    prior: float,
+    scenario: str = "case-control",
+    weights: ArrayLike | None = None,
+    pos_label: Any = None,
+) -> float:
+    """The area under the precision-recall curve: the mean precision at a positive's own score.
+
+    Parameters
+    ----------
+    {data}
+
+    Examples
+    --------
+    >>> from puc_lib import metrics
+    >>> round(metrics.average_precision([1, 1, 0, 0, 0, 0], [9, 2, 9, 7, 2, 1], prior=0.5), 2)
+    0.83
+    """
+    return _read("average_precision", y, scores, prior, scenario, weights, pos_label).estimate()
+
+
+@_documented
+def precision_recall_curve(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    prior: float,
+    scenario: str = "case-control",
+    weights: ArrayLike | None = None,
+    pos_label: Any = None,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The precision and the recall at every cut.
+
+    Parameters
+    ----------
+    {data}
+
+    Returns
+    -------
+    precision, recall, thresholds : array
+        Of one length, from the lowest threshold up. A row at a threshold is called.
+
+    Examples
+    --------
+    >>> from puc_lib import metrics
+    >>> metrics.precision_recall_curve([1, 0, 0], [9, 9, 1], prior=0.5)
+    (array([0.5, 1. ]), array([1., 1.]), array([1., 9.]))
+    """
+    question = _read("precision_recall_curve", y, scores, prior, scenario, weights, pos_label)
+    curve = question.ranking.curve(question.prior)
+    return curve.precisions()[:0:-1], curve.found[:0:-1], curve.thresholds[:0:-1]
+
+
+class Estimate(NamedTuple):
+    """What :func:`interval` returns."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+@_documented
+def interval(
+    metric: str | Callable[..., float],
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    prior: float | None = None,
+    scenario: str = "case-control",
+    weights: ArrayLike | None = None,
+    pos_label: Any = None,
+    threshold: float | None = None,
+    top: float | None = None,
+    prior_range: tuple[float, float] | None = None,
+    groups: ArrayLike | None = None,
+    level: float = 0.95,
+    n_resamples: int = 400,
+    random_state: Any = 0,
+) -> Estimate:
+    """A metric with a bootstrap interval.
+
+    The interval allows for the sampling of these rows. It does not allow for errors in ``weights``,
+    or for a target that obeys another rule than the source.
+
+    Parameters
+    ----------
+    metric : function or str
+        One of this module's metrics, or its name.
+    {data}
+    {cut}
+    prior_range : (float, float) or None
+        The ends of an estimated prior's interval. The result then holds for any prior between them.
+    groups : array or None
+        Rows with the same value, such as one customer's, are resampled together.
+    level : float
+        The interval's confidence.
+    n_resamples : int
+        How many bootstrap samples to draw.
+    random_state : int, generator or None
+        The random seed.
+
+    Returns
+    -------
+    estimate, low, high : float
+        As a named tuple.
+
+    Examples
+    --------
+    >>> from puc_lib import metrics
+    >>> y, scores = [1, 1, 0, 0, 0, 0] * 100, [9, 2, 9, 7, 2, 1] * 100
+    >>> [round(end, 1) for end in metrics.interval("recall", y, scores, threshold=8)]
+    [0.5, 0.4, 0.6]
+    """
+    question = _read(_name(metric), y, scores, prior, scenario, weights, pos_label, threshold, top)
+    if not (0 < level < 1 and n_resamples >= 1):
+        raise ValueError("level must lie between 0 and 1, and n_resamples be at least 1.")
+    if prior_range is not None and not 0 <= prior_range[0] <= question.prior <= prior_range[1] <= 1:
+        raise ValueError(f"prior_range must be (low, high) around the prior, not {prior_range!r}.")
+    ranking, seed = question.ranking, draw_seed(random_state)
+    codes, ends = read_groups(groups, len(ranking.labelled)), [question.estimate()]
+    for value in {question.prior, *(() if prior_range is None else prior_range)}:
+        curves = ranking.resamples(value, n_resamples, np.random.default_rng(seed), codes)
+        draws = [question.answer(curve) for curve in curves]
+        ends += np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]).tolist()
+    return Estimate(ends[0], min(ends), max(ends))
+
+
+def scorer(
+    metric: str | Callable[..., float] = "pu_auc",
+    *,
+    prior: float | None = None,
+    scenario: str | None = None,
+    weights: Callable[[Any], ArrayLike] | None = None,
+    pos_label: Any = None,
+    threshold: float | None = None,
+    top: float | None = None,
+) -> Callable[[Any, Any, Any], float]:
+    """A metric as ``scoring=`` for ``GridSearchCV``, ``permutation_importance`` and the like.
+
+    Higher is better, so the error is negated. It scores any classifier by its
+    ``decision_function``, or else by its probability of the positive class.
+
+    Parameters
+    ----------
+    metric : function or str
+        One of this module's metrics, or its name.
+    prior : float or None
+        The share of positives in the source population. Only ``pu_auc`` and ``recall`` do without.
+        It is never taken from the estimator, so that every candidate is judged alike.
+    scenario : str or None
+        ``"case-control"`` or ``"single-sample"``. None takes the estimator's, and case-control
+        if it has none.
+    weights : function or None
+        Maps rows to their importance weights, to score on the target: ``predict`` of a fitted
+        ``RuLSIF``, for example.
+    pos_label : object or None
+        The label of the positives. None takes the last of the estimator's ``classes_``.
+    threshold, top : float or None
+        The cut, for precision, recall and error: a score to exceed, or the number or share of rows
+        to call. With neither, the estimator's own predictions are judged.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from sklearn.model_selection import cross_val_score
+    >>> from puc_lib import metrics
+    >>> X = np.random.default_rng(0).normal(size=(600, 1))
+    >>> y = (X[:, 0] > 0) & (np.arange(600) % 2 == 0)
+    >>> scoring = metrics.scorer("roc_auc", prior=0.5, scenario="single-sample")
+    >>> bool(cross_val_score(LogisticRegression(), X, y, scoring=scoring).mean() > 0.95)
+    True
+    """
+    name = _name(metric)
+    _needed_prior(name, prior)
+    if weights is not None and not callable(weights):
+        raise ValueError("A scorer sees one fold at a time, so weights must be a function of X.")
+    return _Scorer(name, prior, scenario, weights, pos_label, threshold, top)
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    name: str
+    prior: float | None
+    scenario: str | None
+    weights: Callable[[Any], ArrayLike] | None
+    pos_label: Any
+    threshold: float | None
+    top: float | None
+
+    def __call__(self, estimator: Any, X: Any, y: Any) -> float:
+        model = getattr(estimator, "best_estimator_", estimator)
+        model = model[-1] if isinstance(model, Pipeline) else model
+        scenario = self.scenario or getattr(model, "scenario", "case-control")
+        positive = estimator.classes_[-1] if self.pos_label is None else self.pos_label
+        is_last = positive == estimator.classes_[-1]
+        if self.name in _AT_A_CUT and self.threshold is None and self.top is None:
+            scores = estimator.predict(X) == positive
+        elif hasattr(estimator, "decision_function"):
+            scores = estimator.decision_function(X) * (1 if is_last else -1)
+        else:
+            scores = estimator.predict_proba(X)[:, int(is_last)]
+        weights = None if self.weights is None else self.weights(X)
+        value = _read(
+            self.name, y, scores, self.prior, scenario, weights, positive, self.threshold, self.top
+        ).estimate()
+        return -value if self.name == "error" else value
+
+
+class _Question(NamedTuple):
+    """A metric's name, its checked data, and its cut if it has one."""
+
+    name: str
+    ranking: Ranking
+    prior: float
+    cut: dict[str, float]
+
+    def answer(self, curve: Curve) -> float:
+        return getattr(curve, self.name)(**self.cut)
+
+    def estimate(self) -> float:
+        return self.answer(self.ranking.curve(self.prior))
+
+
+def _name(metric: str | Callable[..., float]) -> str:
+    name = getattr(metric, "__name__", metric)
+    check_choice("metric", name, _METRICS)
+    return str(name)
+
+
+def _needed_prior(name: str, prior: float | None) -> float:
+    if prior is None and name not in _NEED_NO_PRIOR:
+        raise ValueError(f"{name} needs prior=, the share of positives. pu_auc and recall do not.")
+    return check_prior("prior", prior) or 0.5  # any value serves those two
+
+
+def _read(
+    name: str,
+    y: Any,
+    scores: Any,
+    prior: float | None,
+    scenario: str,
+    weights: Any,
+    pos_label: Any,
+    threshold: float | None = None,
+    top: float | None = None,
+) -> _Question:
+    check_choice("scenario", scenario, SCENARIOS)
+    labelled = read_labels(y, pos_label)[1]
+    values = per_row("scores", scores, len(labelled))
+    if np.isnan(values).any():
+        raise ValueError("scores contains NaN.")
+    ranking = Ranking(values, labelled, scenario, read_weights("weights", weights, labelled))
+    if name not in _AT_A_CUT and (threshold is not None or top is not None):
+        raise ValueError(f"{name} judges the whole ranking, so it takes no threshold or top.")
+    cut = _cut(name, ranking, threshold, top) if name in _AT_A_CUT else {}
+    return _Question(name, ranking, _needed_prior(name, prior), cut)
+
+
+def _cut(
+    name: str, ranking: Ranking, threshold: float | None, top: float | None
+) -> dict[str, float]:
+    if top is None:
+        if threshold is None and not np.isin(ranking.thresholds[1:], (-1, 0, 1)).all():
+            raise ValueError(
+                f"{name} needs a cut: threshold=0.5 for probabilities, threshold=0 for a decision "
+                "function, or top= for the highest scores."
+            )
+        if threshold is not None and np.isnan(threshold):
+            raise ValueError("threshold is NaN.")
+        return {"threshold": threshold or 0.0}
+    if threshold is not None:
+        raise ValueError("Give threshold or top, not both.")
+    size = int(ranking.population.sum())
+    share = int(top) / size if isinstance(top, Integral) else top
+    if not (isinstance(share, Real) and 0 < share <= 1):
+        raise ValueError(f"top must be 1 to {size} rows, or a share up to 1.0, not {top!r}.")
+    return {"top": share}
