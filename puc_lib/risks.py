@@ -1,8 +1,7 @@
 r"""Empirical risks of a classifier, for any margin loss.
 
 Each function takes the scores :math:`g(x)` that a classifier gives to the rows of some samples,
-and returns one number. ``loss`` is ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of
-the margin. Weights are values of :math:`w(x) = p_\mathrm{te}(x) / p_\mathrm{tr}(x)`, one a row.
+and returns one number. Weights are values of :math:`w(x) = p_\mathrm{te}(x) / p_\mathrm{tr}(x)`.
 Equation numbers are those of Sakai and Shimizu (2019).
 """
 
@@ -29,17 +28,53 @@ _Loss = str | Callable[[np.ndarray], np.ndarray]
 
 
 def squared_loss(margin: ArrayLike) -> np.ndarray:
-    r""":math:`(1 - m)^2 / 4`, scaled so that :math:`\ell(m) - \ell(-m) = -m`."""
+    r""":math:`(1 - m)^2 / 4`, scaled so that :math:`\ell(m) - \ell(-m) = -m`.
+
+    Parameters
+    ----------
+    margin : array
+        The true class, as +1 or -1, times the score.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.squared_loss([-1, 0, 1])
+    array([1.  , 0.25, 0.  ])
+    """
     return (1 - np.asarray(margin, dtype=float)) ** 2 / 4
 
 
 def logistic_loss(margin: ArrayLike) -> np.ndarray:
-    r""":math:`\log(1 + e^{-m})`."""
+    r""":math:`\log(1 + e^{-m})`.
+
+    Parameters
+    ----------
+    margin : array
+        The true class, as +1 or -1, times the score.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.logistic_loss([-1, 0, 1]).round(2)
+    array([1.31, 0.69, 0.31])
+    """
     return np.logaddexp(0, -np.asarray(margin, dtype=float))
 
 
 def zero_one_loss(margin: ArrayLike) -> np.ndarray:
-    r""":math:`(1 - \operatorname{sign} m) / 2`. A score of exactly zero is half an error."""
+    r""":math:`(1 - \operatorname{sign} m) / 2`. A score of exactly zero is half an error.
+
+    Parameters
+    ----------
+    margin : array
+        The true class, as +1 or -1, times the score.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.zero_one_loss([-1, 0, 1])
+    array([1. , 0.5, 0. ])
+    """
     return (1 - np.sign(np.asarray(margin, dtype=float))) / 2
 
 
@@ -49,7 +84,25 @@ _LOSSES = {"squared": squared_loss, "logistic": logistic_loss, "zero-one": zero_
 def pn_risk(
     positives: ArrayLike, negatives: ArrayLike, prior: float, *, loss: _Loss = "squared"
 ) -> float:
-    r"""The supervised risk :math:`\pi E_P[\ell(g)] + (1 - \pi) E_N[\ell(-g)]` (equation 1)."""
+    r"""The supervised risk :math:`\pi E_P[\ell(g)] + (1 - \pi) E_N[\ell(-g)]` (equation 1).
+
+    Parameters
+    ----------
+    positives : array
+        The scores of the source's labelled positives.
+    negatives : array
+        The scores of the source's negatives.
+    prior : float
+        The share of positives in the source.
+    loss : str or function
+        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.pn_risk([1, -1], [-1, -1], 0.5, loss="zero-one")
+    0.25
+    """
     return pnc_risk(positives, negatives, prior, 1.0, 1.0, loss=loss)
 
 
@@ -62,7 +115,29 @@ def pnc_risk(
     *,
     loss: _Loss = "squared",
 ) -> float:
-    r"""The weighted supervised risk :math:`\pi E_P[w \ell(g)] + (1 - \pi) E_N[w \ell(-g)]`."""
+    r"""The weighted supervised risk :math:`\pi E_P[w \ell(g)] + (1 - \pi) E_N[w \ell(-g)]`.
+
+    Parameters
+    ----------
+    positives : array
+        The scores of the source's labelled positives.
+    negatives : array
+        The scores of the source's negatives.
+    prior : float
+        The share of positives in the source.
+    positive_weights : array or float
+        The importance weight of each positive.
+    negative_weights : array or float
+        The importance weight of each negative.
+    loss : str or function
+        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.pnc_risk([1, -1], [-1, -1], 0.5, [0.5, 1.5], 1, loss="zero-one")
+    0.375
+    """
     _check_prior(prior)
     missed = _mean_loss("positives", positives, +1, positive_weights, loss)
     false_alarms = _mean_loss("negatives", negatives, -1, negative_weights, loss)
@@ -72,7 +147,25 @@ def pnc_risk(
 def pnw_risk(
     positives: ArrayLike, negatives: ArrayLike, target_prior: float, *, loss: _Loss = "squared"
 ) -> float:
-    """The supervised risk under prior-probability shift: the PN risk at the target's prior."""
+    """The supervised risk under prior-probability shift: the PN risk at the target's prior.
+
+    Parameters
+    ----------
+    positives : array
+        The scores of the source's labelled positives.
+    negatives : array
+        The scores of the source's negatives.
+    target_prior : float
+        The share of positives in the target.
+    loss : str or function
+        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.pnw_risk([1, -1], [-1, -1], 0.25, loss="zero-one")
+    0.125
+    """
     return pn_risk(positives, negatives, target_prior, loss=loss)
 
 
@@ -88,6 +181,25 @@ def pu_risk(
 
     It is unbiased, and can be negative. With ``non_negative=True`` the part that stands for the
     negatives, :math:`E_U[\ell(-g)] - \pi E_P[\ell(-g)]`, is cut off at zero (Kiryo et al. 2017).
+
+    Parameters
+    ----------
+    positives : array
+        The scores of the source's labelled positives.
+    unlabelled : array
+        The scores of a sample of the whole source population.
+    prior : float
+        The share of positives in the source.
+    loss : str or function
+        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+    non_negative : bool
+        Whether to cut off at zero the part that stands for the negatives.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.pu_risk([1, -1], [1, -1, -1, -1], 0.5, loss="zero-one")
+    0.25
     """
     return puc_risk(positives, unlabelled, prior, 1.0, 1.0, loss=loss, non_negative=non_negative)
 
@@ -105,6 +217,29 @@ def puc_risk(
     r"""The PUc risk :math:`\pi E_P[w (\ell(g) - \ell(-g))] + E_U[w \ell(-g)]` (equation 6).
 
     With the true weights it is unbiased for the target risk under covariate shift.
+
+    Parameters
+    ----------
+    positives : array
+        The scores of the source's labelled positives.
+    unlabelled : array
+        The scores of a sample of the whole source population.
+    prior : float
+        The share of positives in the source.
+    positive_weights : array or float
+        The importance weight of each positive.
+    unlabelled_weights : array or float
+        The importance weight of each unlabelled row.
+    loss : str or function
+        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+    non_negative : bool
+        Whether to cut off at zero the part that stands for the negatives.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.puc_risk([1, -1], [1, -1, -1, -1], 0.5, [0.5, 1.5], [0.5, 1.5, 1, 1])
+    0.375
     """
     _check_prior(prior)
     missed = prior * _mean_loss("positives", positives, +1, positive_weights, loss)
@@ -122,7 +257,29 @@ def puc_target_risk(
     loss: _Loss = "squared",
     non_negative: bool = False,
 ) -> float:
-    """The PUc risk with its second term averaged over unweighted target rows (section 3.1)."""
+    """The PUc risk with its second term averaged over unweighted target rows (section 3.1).
+
+    Parameters
+    ----------
+    positives : array
+        The scores of the source's labelled positives.
+    target : array
+        The scores of a sample of the target.
+    prior : float
+        The share of positives in the source.
+    positive_weights : array or float
+        The importance weight of each positive.
+    loss : str or function
+        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+    non_negative : bool
+        Whether to cut off at zero the part that stands for the negatives.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.puc_target_risk([1, -1], [1, -1, -1, -1], 0.5, [0.5, 1.5])
+    0.5
+    """
     return puc_risk(
         positives, target, prior, positive_weights, 1.0, loss=loss, non_negative=non_negative
     )
@@ -139,6 +296,25 @@ def puc_te_risk(
     """The PU risk of source positives against target rows (equation 7).
 
     It is unbiased for the target risk when the positives have not moved.
+
+    Parameters
+    ----------
+    positives : array
+        The scores of the source's labelled positives.
+    target : array
+        The scores of a sample of the target.
+    target_prior : float
+        The share of positives in the target.
+    loss : str or function
+        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+    non_negative : bool
+        Whether to cut off at zero the part that stands for the negatives.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.puc_te_risk([1, -1], [1, -1, -1, -1], 0.5, loss="zero-one")
+    0.25
     """
     return pu_risk(positives, target, target_prior, loss=loss, non_negative=non_negative)
 
@@ -151,7 +327,27 @@ def puw_risk(
     loss: _Loss = "squared",
     non_negative: bool = False,
 ) -> float:
-    """The PU risk under prior-probability shift (equation 8), which equals the PUc-te risk."""
+    """The PU risk under prior-probability shift (equation 8), which equals the PUc-te risk.
+
+    Parameters
+    ----------
+    positives : array
+        The scores of the source's labelled positives.
+    target : array
+        The scores of a sample of the target.
+    target_prior : float
+        The share of positives in the target.
+    loss : str or function
+        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+    non_negative : bool
+        Whether to cut off at zero the part that stands for the negatives.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.puw_risk([1, -1], [1, -1, -1, -1], 0.5, loss="zero-one")
+    0.25
+    """
     return puc_te_risk(positives, target, target_prior, loss=loss, non_negative=non_negative)
 
 
