@@ -14,7 +14,7 @@ from puc_lib._estimators.pu import (
 )
 from puc_lib._estimators.ratio import RuLSIF
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "AutoPUClassifier",
