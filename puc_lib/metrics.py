@@ -8,6 +8,7 @@ range, and :func:`scorer` makes any metric ready for ``GridSearchCV``.
 """
 
 import inspect
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -18,7 +19,7 @@ from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
 from puc_lib._core.curve import Curve, Ranking
-from puc_lib._core.population import SCENARIOS
+from puc_lib._core.population import SCENARIOS, Design
 from puc_lib._estimators.inputs import (
     check_choice,
     check_prior,
@@ -484,7 +485,15 @@ def _read(
     if name not in _AT_A_CUT and (threshold is not None or top is not None):
         raise ValueError(f"{name} judges the whole ranking, so it takes no threshold or top.")
     cut = _cut(name, ranking, threshold, top) if name in _AT_A_CUT else {}
-    return _Question(name, ranking, _needed_prior(name, prior), cut)
+    prior, floor = _needed_prior(name, prior), Design.of(labelled, scenario).floor
+    # By chance a fold can hold more labelled rows than the prior allows, but not far more.
+    if name not in _NEED_NO_PRIOR and prior < floor - 3 * np.sqrt(floor / len(labelled)):
+        warnings.warn(
+            f"prior={prior:.3g} is below the labelled share, {floor:.3g}. In a single sample every "
+            "labelled row is a positive, so that cannot be.",
+            stacklevel=3,
+        )
+    return _Question(name, ranking, prior, cut)
 
 
 def _cut(
