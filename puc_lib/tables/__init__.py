@@ -4,3 +4,7 @@
 what they mean, and ``features`` turns them into a matrix. ``analysis`` fits and judges the model,
 and ``output`` writes the result with the help of ``report`` and ``figures``.
 """
+
+from puc_lib._estimators.encoder import TableEncoder
+
+__all__ = ["TableEncoder"]

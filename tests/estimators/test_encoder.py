@@ -1,0 +1,138 @@
+import datetime as dt
+import pickle
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+
+from puc_lib.tables import TableEncoder
+
+N = 400
+rng = np.random.default_rng(0)
+whole = rng.integers(0, 900, N)
+moments = pd.Series(pd.Timestamp("2022-01-01") + pd.to_timedelta(whole * 25, "h"))
+RISING = {  # columns that rise with ``whole``, and their kinds
+    "float": (whole / 7, "number"),
+    "nullable": (pd.array(whole, "Int64"), "number"),
+    "decimal": ([Decimal(int(k)) for k in whole], "number"),
+    "digits": (whole.astype(str), "number"),
+    "duration": (pd.to_timedelta(whole, "min"), "number"),
+    "time": ([dt.time(k // 60, k % 60) for k in whole], "number"),
+    "moment": (moments, "date"),
+    "zoned": (moments.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo"), "date"),
+    "day": (moments.dt.date, "date"),
+    "period": (moments.dt.to_period("D"), "date"),
+    "iso": (moments.dt.strftime("%Y-%m-%dT%H:%M:%SZ"), "date"),
+}
+TABLE = pd.DataFrame({name: values for name, (values, _) in RISING.items()}).assign(
+    flag=pd.Series(whole > 450, dtype=object),
+    town=[f"town {k % 70}" for k in whole],
+    zone=pd.Categorical(whole % 4),
+    mixed=[[1, "a", 2.5, [3]][k % 4] for k in whole],
+    note=[" ".join(f"w{k}" for k in rng.integers(80, size=6)) for _ in whole],
+    constant=1,
+    empty=None,
+)
+GAPPY = TABLE.mask(rng.random(TABLE.shape) < 0.1)
+
+
+def features(train, rows=None, **options):
+    encoder = TableEncoder(**options).set_output(transform="pandas").fit(train)
+    return encoder.transform(train if rows is None else rows)
+
+
+@pytest.mark.parametrize("name", RISING)
+def test_amounts_and_dates_keep_their_order_and_mark_their_gaps(name):
+    known = GAPPY[name].notna()
+    assert TableEncoder().fit(GAPPY[[name]]).kinds_ == {name: RISING[name][1]}
+    encoded = features(GAPPY[[name]])
+    assert encoded[name][known].rank().tolist() == pd.Series(whole)[known].rank().tolist()
+    assert encoded[name].std(ddof=0) == pytest.approx(1)
+    assert encoded[f"{name} is missing"].eq(0).equals(known)
+
+
+def test_a_row_has_the_same_finite_features_whatever_rows_come_with_it():
+    encoder = TableEncoder().fit(GAPPY[:300])
+    together = encoder.transform(GAPPY[300:])
+    assert np.isfinite(together).all()
+    for k in range(20):
+        assert encoder.transform(GAPPY.iloc[[300 + k], ::-1]).tolist() == [together[k].tolist()]
+    for other in (clone(encoder).fit(GAPPY[:300]), pickle.loads(pickle.dumps(encoder))):
+        assert np.array_equal(other.transform(GAPPY[300:]), together)
+
+
+def test_each_feature_names_its_column():
+    encoder = TableEncoder().fit(TABLE)
+    assert all(map(str.startswith, encoder.get_feature_names_out(), encoder.sources_))
+    assert set(TABLE) - set(encoder.sources_) == {"constant", "empty"}
+    kinds = [encoder.kinds_[name] for name in ("flag", "town", "zone", "mixed", "note")]
+    assert kinds == ["number", "category", "category", "category", "text"]
+
+
+def test_one_slip_does_not_flatten_a_column():
+    x = np.append(rng.normal(size=199), [1e9, np.inf])
+    encoded = features(pd.DataFrame({"x": x}))["x"]
+    assert encoded[:199].std() > 0.2 and encoded.max() < 15
+
+
+def test_many_categories_give_few_features_and_an_unseen_one_is_rare():
+    train = pd.DataFrame({"shop": [f"s{k}" for k in range(1200) for _ in range(4 + k // 100)]})
+    encoded = features(train, pd.DataFrame({"shop": ["s1100", "s500", "s0", "new"]}))
+    assert encoded.shape[1] == 51 and encoded["shop = s1100"].tolist() == [1, 0, 0, 0]
+    assert encoded["shop, how common"].tolist() == pytest.approx([1, np.log(9) / np.log(15), 0, 0])
+
+
+def test_a_code_is_the_same_category_as_an_integer_and_as_a_float():
+    train, rows = pd.DataFrame({"zone": [1, 2] * 5}), pd.DataFrame({"zone": [2.0, np.nan]})
+    assert features(train, rows, kinds={"zone": "category"}).values.tolist() == [[0, 1], [0, 0]]
+
+
+def test_the_weekend_is_that_of_the_training_time_zone():
+    train = TABLE[["zoned"]]
+    encoded = features(train, train.assign(zoned=train["zoned"].dt.tz_convert("UTC")))
+    assert encoded["zoned at a weekend"].eq(1).equals(train["zoned"].dt.day_of_week >= 5)
+
+
+@pytest.mark.parametrize(
+    "letters, space",
+    [("abcdefghijkl", " "), ("कखगचजटतनपमरल", "ी "), ([chr(0x4E00 + k) for k in range(600)], "")],
+    ids=["latin", "hindi", "chinese"],
+)
+def test_text_is_understood_beyond_its_commonest_words(letters, space):
+    rng = np.random.default_rng(1)
+    words = np.array(["".join(rng.choice(list(letters), 3 if space else 1)) for _ in range(460)])
+    positive = rng.random(500) < 0.3
+    texts = [
+        space.join([*rng.choice(words[:60], 25), *rng.choice(words[60 + 200 * p :][:200], 12)])
+        for p in positive
+    ]
+    y = positive & (rng.random(500) < 0.5)
+    model = make_pipeline(TableEncoder(), LogisticRegression())
+    scores = cross_val_predict(model, pd.DataFrame({"text": texts}), y, method="decision_function")
+    assert roc_auc_score(positive, scores) > 0.85
+
+
+@pytest.mark.parametrize(
+    "X, kinds, message",
+    [
+        (TABLE, {"twon": "text"}, "'twon', which X does not have"),
+        (TABLE, {"town": "words"}, "must be one of"),
+        (TABLE[["town", "town"]], None, "two columns 'town'"),
+        (TABLE[:0], None, "rows and columns"),
+        (["a", "b"], None, "rows and columns"),
+    ],
+)
+def test_bad_input_is_refused(X, kinds, message):
+    with pytest.raises(ValueError, match=message):
+        TableEncoder(kinds).fit(X)
+
+
+def test_a_missing_column_is_named():
+    with pytest.raises(ValueError, match=r"missing \['town'\]"):
+        TableEncoder().fit(TABLE).transform(TABLE.drop(columns="town"))
