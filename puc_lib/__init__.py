@@ -4,6 +4,7 @@ from puc_lib import metrics, risks, scenarios
 from puc_lib._estimators.auto import AutoPUClassifier
 from puc_lib._estimators.diagnosis import diagnose_shift
 from puc_lib._estimators.logistic import PULogisticRegression
+from puc_lib._estimators.non_negative import NonNegativePUClassifier
 from puc_lib._estimators.pn import PNcClassifier, PNClassifier
 from puc_lib._estimators.prior import estimate_prior, prior_interval
 from puc_lib._estimators.pu import (
@@ -19,6 +20,7 @@ __version__ = "0.2.0"
 __all__ = [
     "AutoPUClassifier",
     "FixedNegativeClassifier",
+    "NonNegativePUClassifier",
     "PNClassifier",
     "PNcClassifier",
     "PUClassifier",

@@ -11,7 +11,8 @@ from puc_lib._core.kernel.workspace import Grid
 
 def read_grid(estimator: Any, alphas: Any = None) -> Grid:
     """The grid, each axis in ascending order. An axis of None is the default one."""
-    axes = {"alphas": alphas, "bandwidths": estimator.bandwidths, "ridges": estimator.ridges}
+    bandwidths = getattr(estimator, "bandwidths", None)
+    axes = {"alphas": alphas, "bandwidths": bandwidths, "ridges": estimator.ridges}
     settings: dict[str, Any] = {}
     for name, given in axes.items():
         if given is None:
@@ -26,7 +27,7 @@ def read_grid(estimator: Any, alphas: Any = None) -> Grid:
             raise ValueError(f"{name} must be one or more numbers {rule}, not {given!r}.")
         settings[name] = tuple(values.tolist())
     for name, least in (("n_centres", 1), ("n_folds", 2)):
-        settings[name] = count = getattr(estimator, name)
+        settings[name] = count = getattr(estimator, name, getattr(Grid, name))
         if not isinstance(count, Integral) or int(count) < least:
             raise ValueError(f"{name} must be an integer of at least {least}, not {count!r}.")
     return Grid(**settings)

@@ -26,7 +26,8 @@ SMALL |= {"alphas": (0.1, 0.9), "bandwidths": (0.5, 2), "ridges": (0.01, 0.1)}
 CLASSIFIERS = [name for name in puc_lib.__all__ if name.endswith(("Classifier", "Regression"))]
 PU = [name for name in CLASSIFIERS if not name.startswith("PN")]
 TAKE_TARGET = [name for name in CLASSIFIERS if name != "PULogisticRegression"]
-SHIFT = [name for name in TAKE_TARGET if name not in ("PUClassifier", "PNClassifier")]
+UNSHIFTED = ("PUClassifier", "PNClassifier", "NonNegativePUClassifier")
+SHIFT = [name for name in TAKE_TARGET if name not in UNSHIFTED]
 X, y = two_normals()
 T, truth = population()
 
