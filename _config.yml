@@ -34,6 +34,7 @@ sphinx:
     - sphinx_proof
   local_extensions:
     chapter_figure: book/_ext
+    hide_checks: book/_ext
     offline: book/_ext
   config:
     language: en

@@ -29,6 +29,7 @@ parts:
       - file: notebooks/claims
   - caption: Reference
     chapters:
+      - file: book/glossary
       - file: book/score
       - file: book/speed
       - file: book/rerunning

@@ -4,45 +4,70 @@ from typing import Any
 
 from cycler import cycler
 
-# The colour-blind-safe palettes of Okabe & Ito and of Paul Tol.
-_BLUE = "#0072B2"
-_VERMILION = "#D55E00"
-_GREEN = "#009E73"
-_ORANGE = "#E69F00"
-_PINK = "#CC79A7"
-_SKY = "#56B4E9"
-_WINE = "#882255"
-_OLIVE = "#999933"
-_GREY = "#8C8C8C"
 INK = "#222222"
 
+# Each colour has one meaning, under one or more names. The data take the colour-blind-safe palette
+# of Okabe & Ito. No such palette is long enough for the methods, so those that share a figure
+# differ in lightness as well as hue.
 _NAMES = {
-    _BLUE: ("positive", "P", "PUc", "EM", "km2", "case-control"),
-    _VERMILION: ("negative", "N", "PU", "naive", "elkan-noto"),
-    _GREEN: ("target", "T", "PUc-te", "Newton", "bbe"),
-    _ORANGE: ("source", "PNc", "MM", "single-sample"),
-    _PINK: ("FixedNegative", "PNw", "nnPU"),
-    _SKY: ("PUw", "km1", "RuLSIF"),
-    _WINE: ("Auto",),
-    _OLIVE: ("forest",),
-    _GREY: ("unlabelled", "U", "published"),
-    INK: ("PN", "truth"),
+    # Classes and samples
+    "#0072B2": ("positive", "P"),
+    "#D55E00": ("negative", "N"),
+    "#A6A6A6": ("unlabelled", "U"),
+    "#E69F00": ("source",),
+    "#009E73": ("target", "T"),
+    # What a result is set against
+    INK: ("truth",),
+    "#555555": ("guide",),
+    "#7D7461": ("published",),
+    "#5B7083": ("other",),
+    # Classifiers
+    "#EE6677": ("PU",),
+    "#F5B0B9": ("PUw",),
+    "#6A30A8": ("PUc",),
+    "#B993E8": ("PUc-reconstructed",),
+    "#22B5C9": ("PUc-te",),
+    "#8C564B": ("PN", "supervised"),
+    "#CDA373": ("PNc",),
+    "#4F2D18": ("PNw",),
+    "#999933": ("FixedNegative",),
+    "#7A0C3E": ("Auto",),
+    "#1B2A80": ("Adapter",),
+    "#E060C8": ("nnPU",),
+    "#2F5D1E": ("booster",),
+    "#86C04F": ("forest",),
+    "#CDBB12": ("logistic",),
+    # The slides' scenarios, fits and optimisers
+    "#00696B": ("case-control",),
+    "#C77CA6": ("single-sample",),
+    "#B01E28": ("naive",),
+    "#F4A582": ("elkan-noto",),
+    "#4B45D6": ("EM",),
+    "#A87900": ("MM",),
+    "#5FCFB0": ("Newton",),
+    # Estimators of the prior and of the weights
+    "#88CCEE": ("km1",),
+    "#44407A": ("km2",),
+    "#6B9E1F": ("bbe",),
+    "#C2187A": ("default prior",),
+    "#8593F0": ("RuLSIF",),
 }
 _COLOURS = {name.lower(): value for value, names in _NAMES.items() for name in names}
 
+# Text of 10 points in a figure 5.4 inches wide is 9 pixels high on a phone.
 STYLE: dict[Any, Any] = {
-    "figure.figsize": (6.4, 3.8),
+    "figure.figsize": (5.4, 3.4),
     "figure.dpi": 130,
     "figure.facecolor": "white",
     "figure.constrained_layout.use": True,
     "font.family": "DejaVu Sans",
-    "font.size": 11,
+    "font.size": 10,
     "text.color": INK,
-    "axes.prop_cycle": cycler(color=[_BLUE, _VERMILION, _GREEN, _ORANGE, _PINK, _SKY, _WINE]),
+    "axes.prop_cycle": cycler(color=[_COLOURS["other"], "#9DB4C8", "#2C3A47"]),
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titlesize": 11,
-    "axes.edgecolor": "#555555",
+    "axes.titlesize": 10.5,
+    "axes.edgecolor": _COLOURS["guide"],
     "axes.labelcolor": INK,
     "axes.axisbelow": True,
     "grid.color": "#E4E4E4",
@@ -50,6 +75,9 @@ STYLE: dict[Any, Any] = {
     "ytick.labelsize": 10,
     "legend.fontsize": 10,
     "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handlelength": 1.6,
+    "legend.handletextpad": 0.5,
     "lines.linewidth": 2,
     "lines.markersize": 5,
     "errorbar.capsize": 3,

@@ -108,10 +108,16 @@ def run(path: Path, parameters: Mapping[str, Any] | None = None, runs: Path = RU
         write_atomically(scratch, nbformat.writes(notebook) + "\n")
         return scratch
 
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            if output.get("name") == "stderr":
-                raise ChapterError(f"{path.stem} wrote a warning:\n{cell.source}\n\n{output.text}")
+    warnings = [
+        f"cell {number}: {output.text}"
+        for number, cell in enumerate(notebook.cells)
+        for output in cell.get("outputs", [])
+        if output.get("name") == "stderr"
+    ]
+    if warnings:
+        raise ChapterError(
+            f"{path.stem} wrote a warning; the run is in {scratch}.\n" + "\n".join(warnings)
+        )
     keep_unchanged_pictures(notebook, nbformat.read(path, as_version=4))
     text = nbformat.writes(notebook) + "\n"
     if text != path.read_text(encoding="utf-8"):

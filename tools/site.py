@@ -8,6 +8,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 HTML = ROOT / "_build" / "html"
 STAMP = ROOT / "_build" / "html.built"
+JUPYTER_BOOK = [
+    sys.executable,
+    "-c",
+    "from jupyter_book.cli.main import main; main()",
+    "build",
+    ".",
+]
 SOURCES = (
     "_config.yml",
     "_toc.yml",
@@ -30,8 +37,7 @@ def build() -> int:
     STAMP.unlink(missing_ok=True)
     for folder in ("html", ".doctrees", "jupyter_execute"):
         shutil.rmtree(ROOT / "_build" / folder, ignore_errors=True)
-    command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-    status = subprocess.call([*command, "build", ".", "-W", "--keep-going", "-n", "-q"], cwd=ROOT)
+    status = subprocess.call([*JUPYTER_BOOK, "-W", "--keep-going", "-n", "-q"], cwd=ROOT)
     if status == 0:
         STAMP.touch()
     return status

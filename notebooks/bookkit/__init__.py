@@ -3,11 +3,13 @@
 from puc_lib._plots import colour
 
 from .claims import above, agrees, below, claim, identity, summary, untestable
-from .outputs import glue, listed, table
+from .figures import legend, shades, show
+from .outputs import glue, listed, pin
 from .results import record
 from .session import setup
 from .sliders import interactive
 from .svg import Panel, bars, line, points
+from .tables import table
 
 __all__ = [
     "Panel",
@@ -20,11 +22,15 @@ __all__ = [
     "glue",
     "identity",
     "interactive",
+    "legend",
     "line",
     "listed",
+    "pin",
     "points",
     "record",
     "setup",
+    "shades",
+    "show",
     "summary",
     "table",
     "untestable",

@@ -1,11 +1,11 @@
 """Check a published claim against a measurement, and leave the verdict for the ledger.
 
 A claim has one or more parts, each made by `agrees`, `above`, `below` or `identity`. It is
-*reproduced* if every part holds, *not reproduced* if none does, and *in part* otherwise.
+*reproduced* if every part holds, *in part* if at least half do, and otherwise *not reproduced*.
 """
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -16,7 +16,9 @@ from scipy import stats
 from .outputs import format_number
 
 MIME_TYPE = "application/vnd.puc.claim.v1+json"
-VERDICTS = ("reproduced", "in part", "not reproduced", "not testable here")
+VERDICTS = ("not reproduced", "in part", "reproduced", "not testable here")
+EVIDENCE = ("real data", "simulated", "proved")
+LONGEST_STATEMENT = 120  # characters: with its verdict, under two lines of a desktop page
 
 Interval = tuple[float, float]
 
@@ -25,11 +27,9 @@ Interval = tuple[float, float]
 class Part:
     """One comparison. Its numbers are kept as rounded text, which is the same on every CPU."""
 
-    what: str
-    rule: str
-    published: str
-    ours: str
+    sentence: str
     holds: bool
+    published: str = ""  # COMPAT
 
 
 class Verdict(str):
@@ -51,28 +51,33 @@ def agrees(
     ours: float,
     published: float,
     *,
+    within: float | None = None,  # COMPAT: required
     se: float | None = None,
     interval: Interval | None = None,
     published_se: float = 0.0,
-    margin: float = 0.0,
+    margin: float = 0.0,  # COMPAT
     level: float = 0.95,
     fmt: str = ".3f",
 ) -> Part:
-    """Hold if our value and the published one differ by no more than their joint uncertainty.
+    """Hold if the whole interval of our value less the published one lies inside +-`within`.
 
-    Give our standard error `se`, or our `interval` at confidence `level`, or neither for an exact
-    value. `margin` is a further allowance, such as the published value's rounding; it is shown.
+    This is a test of equivalence, so noise counts against it. Give our standard error `se`, or our
+    `interval` at confidence `level`, or neither for an exact value. `what` is a singular noun
+    phrase, such as "the bias of PUc".
     """
     low, high, shown = _estimate(ours, se, interval, level, fmt)
-    reach = high - ours if published > ours else ours - low
-    allowed = np.hypot(reach, _quantile(level) * published_se) + margin
+    down, up = np.hypot([ours - low, high - ours], _quantile(level) * published_se)
+    gap = ours - published
+    if within is None:  # COMPAT
+        return Part(f"{what}: {shown}", bool(-up - margin <= gap <= down + margin))
+    if not within > 0:
+        raise ValueError(f"The margin of {what!r} must be above zero, not {within}.")
+    holds = bool(-within <= gap - down and gap + up <= within)
     theirs = format_number(published, fmt)
     if published_se:
-        theirs += f" (s.e. {format_number(published_se, fmt)})"
-    rule = "agree within uncertainty"
-    if margin:
-        rule += f", plus a margin of {format_number(margin, fmt)}"
-    return Part(what, rule, theirs, shown, bool(abs(ours - published) <= allowed))
+        theirs += f" (standard error {format_number(published_se, fmt)})"
+    relation = f"within {format_number(within, fmt)} of {theirs}"
+    return _part(what, shown, relation, holds, nearly=abs(gap) <= within)
 
 
 def above(
@@ -82,13 +87,14 @@ def above(
     *,
     se: float | None = None,
     interval: Interval | None = None,
-    published: float | str | None = None,
+    published: float | None = None,
     level: float = 0.95,
     fmt: str = ".3f",
 ) -> Part:
     """Hold if our whole interval lies above `bound`. `published` is shown, and decides nothing."""
     low, _, shown = _estimate(ours, se, interval, level, fmt)
-    return _direction(what, "above", bound, published, shown, low > bound, fmt)
+    relation = f"above {format_number(bound, fmt)}{_aside(published, fmt)}"
+    return _part(what, shown, relation, low > bound, nearly=ours > bound)
 
 
 def below(
@@ -98,83 +104,124 @@ def below(
     *,
     se: float | None = None,
     interval: Interval | None = None,
-    published: float | str | None = None,
+    published: float | None = None,
     level: float = 0.95,
     fmt: str = ".3f",
 ) -> Part:
     """Hold if our whole interval lies below `bound`. `published` is shown, and decides nothing."""
     _, high, shown = _estimate(ours, se, interval, level, fmt)
-    return _direction(what, "below", bound, published, shown, high < bound, fmt)
+    relation = f"below {format_number(bound, fmt)}{_aside(published, fmt)}"
+    return _part(what, shown, relation, high < bound, nearly=ours < bound)
 
 
 def identity(what: str, left: Any, right: Any, *, tolerance: float = 1e-9) -> Part:
-    """Hold if two numbers or arrays differ nowhere by more than `tolerance`."""
+    """Hold if two numbers or arrays differ nowhere by more than `tolerance`.
+
+    `what` names both, such as "the weighted risk and the target risk".
+    """
     gap = float(np.max(np.abs(np.asarray(left, float) - np.asarray(right, float))))
     if not np.isfinite(gap):
         raise ValueError(f"The two sides of {what!r} are not finite.")
     holds = gap <= tolerance
     # A gap at the level of rounding error differs between CPUs, so only its bound is shown.
-    ours = f"differ by at most {tolerance:g}" if holds else f"differ by {gap:.2g}"
-    return Part(what, f"be equal to within {tolerance:g}", "equal", ours, holds)
+    size = f"at most {tolerance:g}" if holds else f"{gap:.2g}, which is more than {tolerance:g}"
+    return Part(f"{_capital(what)} differ by {size}.", holds)
 
 
-def claim(key: str, statement: str, where: str, *parts: Part) -> Verdict:
-    """Show a claim with its computed verdict, and return the verdict.
+def claim(
+    key: str,
+    statement: str,
+    where: str,
+    *parts: Part,
+    evidence: str = "",  # COMPAT: required
+    finding: str = "",  # COMPAT: required
+    see: str = "",  # COMPAT: required
+) -> Verdict:
+    """Show a claim as one line that unfolds, and return its computed verdict.
 
-    `key` is unique in the book and names the anchor that the ledger links to. `statement` is the
-    claim in our words, as plain text. `where` starts with "Paper" or "Slides".
+    `key` is unique in the book. `statement` is the claim as one short sentence of plain text, and
+    `where` starts with "Paper" or "Slides". `evidence` is "proved", "simulated" or "real data".
+    `finding` says in our own words what we found. `see` is the label of the figure, table or
+    section that shows it: "fig-gain", or "benchmarks#fig-gain" in another chapter.
     """
     if not parts or not all(isinstance(part, Part) for part in parts):
         raise TypeError("A claim needs parts made by agrees, above, below or identity.")
-    held = sum(part.holds for part in parts)
-    verdict = "reproduced" if held == len(parts) else "in part" if held else "not reproduced"
-    return _show(key, statement, where, verdict, [asdict(part) for part in parts], "")
+    if evidence:  # COMPAT
+        if evidence not in EVIDENCE:
+            raise ValueError(f"evidence is one of {EVIDENCE}, not {evidence!r}.")
+        if not re.fullmatch(r"(\w+#)?[a-z0-9-]+", see):
+            raise ValueError(f"see is a label such as 'fig-gain', not {see!r}.")
+        _check_sentences(statement, finding)
+    share = np.mean([part.holds for part in parts])
+    verdict = "reproduced" if share == 1 else "in part" if share >= 0.5 else "not reproduced"
+    return _show(key, statement, where, verdict, finding, evidence, see, parts)
 
 
 def untestable(key: str, statement: str, where: str, reason: str) -> Verdict:
     """Show a claim that this book cannot test, with the reason."""
-    if not reason.strip():
-        raise ValueError("Say why the claim cannot be tested.")
-    return _show(key, statement, where, "not testable here", [], reason)
+    _check_sentences(statement, reason)
+    return _show(key, statement, where, "not testable here", reason)
 
 
-def claim_html(entry: dict[str, Any], anchor: str, footer: str = "") -> str:
-    """Lay a stored claim out as a card, which stays readable on a narrow screen."""
+def claim_html(entry: dict[str, Any]) -> str:
+    """Lay a stored claim out as a line, with the finding and the parts folded under it."""
     parts = "".join(
-        f'<li class="bk-{"holds" if part["holds"] else "fails"}">'
-        f"<b>{'Holds' if part['holds'] else 'Does not hold'}:</b> {escape(part['what'])}. "
-        f'<span class="bk-values">Claimed: {escape(part["published"])}. '
-        f"Ours: {escape(part['ours'])}. Must {escape(part['rule'])}.</span></li>\n"
+        f'<li class="bk-{"holds" if part["holds"] else "fails"}">{escape(part["sentence"])}</li>\n'
         for part in entry["parts"]
     )
-    detail = f"<ul>\n{parts}</ul>" if parts else f"<p>{escape(entry['reason'])}</p>"
+    source = f"{escape(entry['where'])}."
+    if entry["see"]:
+        address = entry["see"].replace("#", ".html#") if "#" in entry["see"] else f"#{entry['see']}"
+        source += f' <a href="{address}">See the evidence</a>.'
+    kind = f' <span class="bk-where">({entry["evidence"]})</span>' if entry["evidence"] else ""
     return (
-        f'<div class="bk-claim bk-{entry["verdict"].replace(" ", "-")}" id="{anchor}">\n'
-        f'<p><strong class="bk-verdict">{entry["verdict"].capitalize()}</strong> '
-        f'<span class="bk-where">{escape(entry["where"])}</span></p>\n'
-        f"<p>{escape(entry['statement'])}</p>\n{detail}{footer}\n</div>"
+        f'<details class="bk-claim bk-{entry["verdict"].replace(" ", "-")}" '
+        f'id="claim-{entry["key"]}">\n'
+        f'<summary><strong class="bk-verdict">{entry["verdict"].capitalize()}:</strong> '
+        f"{escape(entry['statement'])}{kind}</summary>\n<p>{escape(entry['finding'])}</p>\n"
+        + (f"<ul>\n{parts}</ul>\n" if parts else "")
+        + f'<p class="bk-where">{source}</p>\n</details>'
     )
 
 
 def _show(
-    key: str, statement: str, where: str, verdict: str, parts: list[dict[str, Any]], reason: str
+    key: str,
+    statement: str,
+    where: str,
+    verdict: str,
+    finding: str,
+    evidence: str = "",
+    see: str = "",
+    parts: tuple[Part, ...] = (),
 ) -> Verdict:
     if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", key):
         raise ValueError(f"A claim's key is lower-case words joined by hyphens, not {key!r}.")
     if not where.lower().startswith(("paper", "slides")):
         raise ValueError(f"where must start with 'Paper' or 'Slides', not {where!r}.")
-    where = where[0].upper() + where[1:]
-    entry = dict(
-        key=key, statement=statement, where=where, verdict=verdict, parts=parts, reason=reason
-    )
-    lines = [f"{verdict.capitalize()} ({where}): {statement} {reason}".strip()] + [
-        f"  {'holds' if part['holds'] else 'does not hold'}: {part['what']}; "
-        f"claimed {part['published']}; ours {part['ours']}"
-        for part in parts
-    ]
-    html = claim_html(entry, f"claim-{key}")
-    display({MIME_TYPE: entry, "text/html": html, "text/plain": "\n".join(lines)}, raw=True)
+    entry = {
+        "key": key,
+        "statement": statement,
+        "where": _capital(where),
+        "verdict": verdict,
+        "finding": finding,
+        "evidence": evidence,
+        "see": see,
+        "parts": [{"sentence": part.sentence, "holds": part.holds} for part in parts],
+    }
+    lines = [f"{verdict.capitalize()}: {statement}", finding, *(part.sentence for part in parts)]
+    text = "\n  ".join(lines)
+    display({MIME_TYPE: entry, "text/html": claim_html(entry), "text/plain": text}, raw=True)
     return Verdict(verdict)
+
+
+def _check_sentences(statement: str, finding: str) -> None:
+    if len(statement) > LONGEST_STATEMENT:
+        raise ValueError(
+            f"Shorten this to {LONGEST_STATEMENT} characters, and move the rest to the finding: "
+            f"{statement!r} has {len(statement)}."
+        )
+    if not (statement.endswith(".") and finding.endswith(".")):
+        raise ValueError(f"Write {statement!r} and what we found, or why not, as whole sentences.")
 
 
 def _quantile(level: float) -> float:
@@ -199,17 +246,18 @@ def _estimate(
     return low, high, shown
 
 
-def _direction(
-    what: str,
-    side: str,
-    bound: float,
-    published: float | str | None,
-    ours: str,
-    holds: bool,
-    fmt: str,
-) -> Part:
-    rule = f"{side} {format_number(bound, fmt)}"
-    if published is None:
-        published = rule
-    theirs = published if isinstance(published, str) else format_number(published, fmt)
-    return Part(what, f"lie {rule}", theirs, ours, bool(holds))
+def _aside(published: float | None, fmt: str) -> str:
+    if isinstance(published, str):  # COMPAT
+        return ""
+    return "" if published is None else f". The published value is {format_number(published, fmt)}"
+
+
+def _part(what: str, ours: str, relation: str, holds: bool, nearly: bool) -> Part:
+    """`nearly` says that the estimate meets the rule, whatever its interval does."""
+    verb = "is" if holds else "is too uncertain to be called" if nearly else "is not"
+    return Part(f"{_capital(what)} is {ours}, which {verb} {relation}.", bool(holds))
+
+
+def _capital(text: str) -> str:
+    """Start a sentence, but leave a name such as nnPU as it is spelt."""
+    return text[0].upper() + text[1:] if text and text.split()[0].islower() else text

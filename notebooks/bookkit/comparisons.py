@@ -8,7 +8,7 @@ from puc_lib._studies.published import published
 from puc_lib.benchmark import _summaries as tables
 
 from .claims import Part, above, agrees, below
-from .outputs import table
+from .tables import table
 
 PRIORS = {"known": "ours, known prior", "km2": "ours, KM2 prior"}
 

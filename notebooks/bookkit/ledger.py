@@ -43,7 +43,7 @@ def untested(key: str, statement: str, where: str, reason: str) -> dict[str, Any
 def show(claims: list[dict[str, Any]], verdict: str) -> None:
     """Show a card for each claim with this verdict, with a link to the cell that tests it."""
     chosen = [claim for claim in claims if claim["verdict"] == verdict]
-    cards = [claim_html(claim, f"claim-{claim['key']}", _link(claim)) for claim in chosen]
+    cards = [claim_html(claim) + _link(claim) for claim in chosen]
     lines = [f"{claim['where']}: {claim['statement']}" for claim in chosen]
     html, text = "\n".join(cards) or "<p>None.</p>", "\n".join(lines) or "None."
     display({"text/html": html, "text/plain": text}, raw=True)

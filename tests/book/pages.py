@@ -9,6 +9,7 @@ import nbformat
 import pytest
 import yaml
 
+from bookkit.outputs import PIN_TYPE
 from tools.chapters import LEDGER, ROOT, chapters
 
 CONTENTS = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
@@ -26,8 +27,9 @@ def cells(path: Path, kind: str) -> list[nbformat.NotebookNode]:
 
 
 def shown(cell: nbformat.NotebookNode) -> list[dict]:
-    """A cell's rich outputs, without the glued values."""
-    return [out.data for out in cell.outputs if "data" in out and "scrapbook" not in out.metadata]
+    """A cell's rich outputs, without the glued and the pinned values."""
+    rich = [out for out in cell.outputs if "data" in out and "scrapbook" not in out.metadata]
+    return [out.data for out in rich if PIN_TYPE not in out.data]
 
 
 def write_notebook(path: Path, parameters: str, *sources: str) -> Path:

@@ -15,8 +15,10 @@ def pu_risk(*arguments, _exact=pu_risk, **options):
 OUTPUTS = [
     "print(f'{value:.2f}')",
     "bk.glue('value', value, '.2f')",
+    "# Checks\nbk.pin({'curve': [0.0] * 2000 + [value] + [0.0] * 2000})",
     "bk.table(pd.DataFrame({'a': [0.0] * 100 + [value] + [0.0] * 100}))",
-    "bk.claim('key', 'A claim.', 'Paper', bk.above('it', value))",
+    "bk.claim('key', 'A claim.', 'Paper', bk.above('it', value), evidence='proved',"
+    " finding='It holds.', see='it')",
     # The value is in a frame that is not the first one shown, and in no text.
     "bk.interactive(lambda a: ([bk.line([0, 1], [0, a * value], 'PU')], ''), {'a': [0, 1]},"
     " bk.Panel('x', 'y', (0, 1), (0, 1)), alt='A line.', start=[0])",

@@ -6,6 +6,9 @@ import re
 import nbformat
 import pytest
 
+from book._ext.hide_checks import CHECKS
+from bookkit.claims import MIME_TYPE
+from bookkit.outputs import PIN_TYPE
 from tests.book.pages import ROOT, cells, every_chapter, every_notebook, shown
 from tools.chapters import defaults
 
@@ -14,6 +17,65 @@ FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
 
 def prose(path):
     return "\n\n".join(cell.source for cell in cells(path, "markdown"))
+
+
+def split(cell):
+    """A cell's code for the reader, and its checks. Each must be whole statements."""
+    for_reader, *checks = CHECKS.split(cell.source)
+    return ast.parse(for_reader), ast.parse("".join(checks))
+
+
+def calls(tree):
+    return {ast.unparse(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
+
+
+def private_names(code):
+    """Private names that are imported, or reached through something imported."""
+    nodes = list(ast.walk(ast.parse(code)))
+    names, modules = [], set()
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names += [f"{getattr(node, 'module', '')}.{alias.name}" for alias in node.names]
+            modules |= {(alias.asname or alias.name).split(".")[0] for alias in node.names}
+    dotted = (ast.unparse(node) for node in nodes if isinstance(node, ast.Attribute))
+    names += [name for name in dotted if name.split(".")[0] in modules]
+    return [name for name in names if re.search(r"\._(?!_)", name)]
+
+
+@pytest.mark.parametrize(
+    ("code", "found"),
+    [
+        ("from puc_lib._core import basis", True),
+        ("from puc_lib.benchmark import _runner as runner", True),
+        ("import puc_lib._plots", True),
+        ("import puc_lib as p; p._core.basis", True),
+        ("import puc_lib; from puc_lib import risks; puc_lib.__version__; self._own", False),
+    ],
+)
+def test_the_search_for_private_names(code, found):
+    assert bool(private_names(code)) == found
+
+
+@every_notebook
+def test_it_imports_no_private_name(path):
+    assert private_names("\n".join(cell.source for cell in cells(path, "code"))) == []
+
+
+@every_notebook
+def test_what_is_there_for_the_tests_is_hidden(path):
+    for cell in cells(path, "code"):
+        for_reader, checks = split(cell)
+        assert not any(isinstance(node, ast.Assert) for node in ast.walk(for_reader)), cell.source
+        assert not calls(for_reader) & {"bk.glue", "bk.pin", "bk.claim"}, cell.source
+        assert "print" not in calls(checks), f"use bk.pin:\n{cell.source}"
+
+
+@every_chapter
+def test_its_claims_name_their_evidence(path):
+    for data in (data for cell in cells(path, "code") for data in shown(cell)):
+        if (claim := data.get(MIME_TYPE)) and claim["parts"]:
+            assert claim.get("evidence"), claim["key"]
+            assert all(part["sentence"].endswith(".") for part in claim["parts"]), claim["key"]
 
 
 def typed_numbers(text):
@@ -64,10 +126,13 @@ def test_no_measured_number_is_typed_on_the_landing_page():
 
 
 @every_chapter
-def test_it_opens_with_a_title_and_a_question(path):
+def test_it_opens_with_a_question_and_what_it_covers(path):
     text = prose(path)
     assert re.match(rf"\({path.stem.replace('_', '-')}\)=\n+# \S", text)
-    assert "?" in text.split("\n## ")[0]
+    opening = text.split("\n## ")[0]
+    assert "?" in opening
+    box = re.search(r"```\{admonition\} In this chapter\n(.*?)```", opening, re.S)
+    assert box and re.search("paper|slides", box[1])
 
 
 @every_chapter
@@ -107,12 +172,13 @@ def test_long_cells_and_plotting_are_folded(path):
     for cell in cells(path, "code"):
         # papermill needs all the parameters in one cell, however many they are.
         if not {*FOLDED, "parameters"} & set(cell.metadata.get("tags", [])):
-            lines = [line for line in cell.source.splitlines() if line.strip()]
-            assert len(lines) <= 15 and "plt." not in cell.source, cell.source
+            visible = CHECKS.split(cell.source)[0]
+            lines = [line for line in visible.splitlines() if line.strip()]
+            assert len(lines) <= 18 and "plt." not in visible, cell.source
 
 
 @every_chapter
-def test_figures_have_alt_text_and_a_caption(path):
+def test_figures_have_alt_text_a_caption_and_pinned_numbers(path):
     figures = 0
     for cell in cells(path, "code"):
         options, outputs = cell.metadata.get("mystnb", {}), shown(cell)
@@ -121,5 +187,8 @@ def test_figures_have_alt_text_and_a_caption(path):
             figures += 1
             assert len(outputs) == 1, f"the caption would be repeated:\n{cell.source}"
             assert options.get("figure", {}).get("caption"), cell.source
-            assert not picture or options.get("image", {}).get("alt"), cell.source
+            if picture:
+                assert options.get("image", {}).get("alt"), cell.source
+                assert "bk.show(" in cell.source, cell.source
+                assert any(PIN_TYPE in out.get("data", {}) for out in cell.outputs), cell.source
     assert figures
