@@ -76,7 +76,7 @@ def _run(arguments: argparse.Namespace) -> int:
         raise
 
     print(f"{experiment.description}\nTrials for each data set: {record.meta['trials']}\n")
-    print((experiment.summarise or tables.error_report)(record.frame))
+    print(experiment.summarise(record.frame) if experiment.summarise else record)
     if experiment.name in published.TABLES:
         figures = tables.spread(tables.cells(published.published(experiment.name)))
         print("\nAs published by Sakai & Shimizu (2019):")

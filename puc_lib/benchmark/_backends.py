@@ -8,20 +8,20 @@ from functools import cache
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
+from puc_lib.benchmark._attempts import Failure, Outcome, TrialFunction, TrialId, attempt
 from puc_lib.benchmark._provenance import code_fingerprint
-from puc_lib.benchmark._trials import Failure, Outcome, Task, TrialFunction, attempt
 
 CONNECT_SECONDS = 10
 
 
 def on_this_machine(
-    trial: TrialFunction, tasks: list[Task], jobs: int
+    trial: TrialFunction, keys: list[TrialId], jobs: int
 ) -> Generator[Outcome, None, None]:
     """Yield outcomes as they finish, from ``jobs`` processes of one thread each."""
     with parallel_config("loky", inner_max_num_threads=1):
         parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
     try:
-        yield from parallel(delayed(attempt)(trial, task) for task in tasks)
+        yield from parallel(delayed(attempt)(trial, key) for key in keys)
     except BrokenExecutor as error:
         raise ChildProcessError(
             "A worker process died, perhaps for lack of memory. Run again, with fewer jobs."
@@ -29,7 +29,7 @@ def on_this_machine(
 
 
 def on_cluster(
-    trial: TrialFunction, tasks: list[Task], scheduler: str, code: str
+    trial: TrialFunction, keys: list[TrialId], scheduler: str, code: str
 ) -> Generator[Outcome, None, None]:
     """Yield outcomes as they finish. The scheduler reassigns the trials of a worker that dies."""
     try:
@@ -47,14 +47,14 @@ def on_cluster(
         if not client.nthreads():
             print(f"Waiting for a worker to join {scheduler}.", file=sys.stderr)
         pending = {
-            client.submit(_attempt_remotely, trial, task, code, pure=False): task for task in tasks
+            client.submit(_attempt_remotely, trial, key, code, pure=False): key for key in keys
         }
         for future in as_completed(pending, loop=client.loop):
-            task = pending.pop(future)
+            key = pending.pop(future)
             try:
                 outcome = future.result()
             except Exception as error:  # the trial killed every worker it met, or was cancelled
-                outcome = task, Failure(f"{type(error).__name__}: {error}")
+                outcome = key, Failure(f"{type(error).__name__}: {error}")
             yield outcome
 
 
@@ -62,12 +62,12 @@ def on_cluster(
 _worker_code = cache(code_fingerprint)
 
 
-def _attempt_remotely(trial: TrialFunction, task: Task, code: str) -> Outcome:
+def _attempt_remotely(trial: TrialFunction, key: TrialId, code: str) -> Outcome:
     if _worker_code() != code:
-        return task, Failure(
+        return key, Failure(
             "the worker has other code or library versions than this machine; "
             "install the same on both and restart the worker"
         )
     # Left in force: a worker's threads share the limit, and one trial must not lift another's.
     threadpool_limits(1)
-    return attempt(trial, task)
+    return attempt(trial, key)

@@ -11,8 +11,8 @@ import shutil
 from pathlib import Path
 
 from puc_lib._files import write_atomically
+from puc_lib.benchmark._attempts import TrialId
 from puc_lib.benchmark._experiment import Row
-from puc_lib.benchmark._trials import Task
 
 FORMAT = 1
 
@@ -29,16 +29,16 @@ class Checkpoints:
         except OSError as error:
             raise OSError(f"Cannot write to the folder {out}: {error.strerror}.") from error
 
-    def load(self, task: Task) -> list[Row] | None:
+    def load(self, key: TrialId) -> list[Row] | None:
         """The rows of a finished trial, or None."""
         try:
-            saved = json.loads(self._path(task).read_bytes())
-            return saved["rows"] if saved["header"] == self._header(task) else None
+            saved = json.loads(self._path(key).read_bytes())
+            return saved["rows"] if saved["header"] == self._header(key) else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
-    def save(self, task: Task, rows: list[Row]) -> None:
-        write_atomically(self._path(task), json.dumps({"header": self._header(task), "rows": rows}))
+    def save(self, key: TrialId, rows: list[Row]) -> None:
+        write_atomically(self._path(key), json.dumps({"header": self._header(key), "rows": rows}))
 
     def finish(self, files: dict[str, str]) -> None:
         """Put the record's files in the output folder, and only then drop the checkpoints."""
@@ -51,8 +51,8 @@ class Checkpoints:
         with contextlib.suppress(OSError):  # still in use by another experiment
             self.folder.parent.parent.rmdir()
 
-    def _path(self, task: Task) -> Path:
-        return self.folder / f"{task.number}-{task.seed}.json"
+    def _path(self, key: TrialId) -> Path:
+        return self.folder / f"{key.number}-{key.seed}.json"
 
-    def _header(self, task: Task) -> dict[str, object]:
-        return {"format": FORMAT, "fingerprint": self.fingerprint, **task._asdict()}
+    def _header(self, key: TrialId) -> dict[str, object]:
+        return {"format": FORMAT, "fingerprint": self.fingerprint, **key._asdict()}

@@ -1,10 +1,8 @@
 """What a result came from: settings, data, library versions and code."""
 
 import hashlib
-import inspect
 import json
 import sys
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ import numpy as np
 
 import puc_lib
 from puc_lib.benchmark._experiment import Experiment
+from puc_lib.benchmark._fingerprint import fingerprint
 from puc_lib.datasets._cache import registry
 
 
@@ -58,24 +57,7 @@ def code_fingerprint() -> str:
 
 def run_fingerprint(experiment: Experiment, code: str) -> str:
     """A hash of all that decides a trial's rows. The number of trials is not part of that."""
-    return _digest([describe(experiment), _identify(experiment.trial), code])
-
-
-def _identify(value: Any) -> Any:
-    """Tell trial functions apart, also those defined outside this package."""
-    if isinstance(value, partial):
-        keywords = {name: _identify(item) for name, item in value.keywords.items()}
-        return [_identify(value.func), [_identify(item) for item in value.args], keywords]
-    if isinstance(value, list | tuple):
-        return [_identify(item) for item in value]
-    if isinstance(value, dict):
-        return {str(key): _identify(item) for key, item in value.items()}
-    if not inspect.isfunction(value):
-        return repr(value)
-    try:
-        return [value.__qualname__, inspect.getsource(value)]
-    except OSError:  # typed at a prompt; the address in its repr matches no later run
-        return repr(value)
+    return _digest([describe(experiment), fingerprint(experiment.trial), code])
 
 
 def _digest(value: Any) -> str:

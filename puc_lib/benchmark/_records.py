@@ -4,6 +4,7 @@ A record holds no time and no path, so the same run gives the same bytes. The JS
 the CSV file's checksum, so an edited or half-replaced record is refused.
 """
 
+import contextlib
 import hashlib
 import io
 import json
@@ -11,8 +12,11 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from puc_lib.benchmark import _printing as printing
+from puc_lib.benchmark import _summaries as summaries
 from puc_lib.benchmark._experiment import Experiment, Row
 from puc_lib.benchmark._provenance import describe, versions
 
@@ -20,10 +24,114 @@ FORMAT = 1
 
 
 class Record(NamedTuple):
-    """The per-trial rows of an experiment, and what they came from."""
+    """The rows of every trial of an experiment, and what they came from. It prints as a table.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        The columns ``dataset`` and ``trial``, and whatever the trials returned.
+    meta : dict
+        The settings, seeds, checksums and versions.
+
+    Examples
+    --------
+    >>> rows = {"dataset": "a", "trial": [0, 1, 2] * 2, "method": list("AAABBB")}
+    >>> errors = {"error": [0.10, 0.20, 0.30, 0.20, 0.31, 0.42]}
+    >>> Record(pd.DataFrame(rows | errors), {})  # doctest: +NORMALIZE_WHITESPACE
+    Error in per cent: mean (standard error). * best, or not worse by a paired t-test at 5%.
+    <BLANKLINE>
+                  A             B
+    a  20.0 (5.77)*  31.0 (6.35)
+    Gain of A over each method, with 95% intervals that hold for a whole column at once:
+                          B
+    a  +11.0 [+8.5, +13.5]
+    """
 
     frame: pd.DataFrame
     meta: dict[str, Any]
+
+    @property
+    def references(self) -> list[str]:
+        """The methods that saw true classes, and so do not compete for bold."""
+        listed = self.meta.get("settings", {}).get("supervised", summaries.REFERENCES)
+        return [method for method in self.frame["method"].unique() if method in listed]
+
+    def select(self, **values: Any) -> "Record":
+        """The rows that have these values, as in ``prior="known", method=["PU", "PUc"]``."""
+        frame = self.frame
+        for column, value in values.items():
+            if column not in frame:
+                raise ValueError(f"There is no column {column!r}. Choose from {', '.join(frame)}.")
+            wanted, known = np.atleast_1d(value).tolist(), self.frame[column].unique().tolist()
+            if unknown := [item for item in wanted if item not in known]:
+                raise ValueError(f"There is no {column} {unknown[0]!r}. Choose from {known}.")
+            frame = frame[frame[column].isin(wanted)]
+        return Record(frame.reset_index(drop=True), self.meta)
+
+    def beside(self, other: "Record") -> "Record":
+        """The methods of both records, on the trials that they share.
+
+        Raises ``ValueError`` unless those trials had the same samples in both.
+        """
+        trials = ["dataset", "trial"]
+        for record in (self, other):
+            if record.frame.duplicated([*trials, "method"]).any():
+                raise ValueError(
+                    "A record has several rows for a method in one trial. Choose among them first, "
+                    f"with select() and a value of {' or '.join(printing.labels(record.frame))}."
+                )
+        shared = self.frame[trials].drop_duplicates().merge(other.frame[trials].drop_duplicates())
+        if shared.empty:
+            raise ValueError("The records have no task in common.")
+        for dataset, trial in shared.itertuples(index=False):
+            if _samples(self.meta, dataset, trial) != _samples(other.meta, dataset, trial):
+                raise ValueError(
+                    f"The trials of {dataset!r} cannot be paired: the two records drew different "
+                    "samples, from another task of that name or with another seed."
+                )
+        frames = [record.frame.merge(shared) for record in (self, other)]
+        if twice := sorted(set(frames[0]["method"]) & set(frames[1]["method"])):
+            raise ValueError(f"Both records have {twice}. Leave one out with select(method=...).")
+        frame = pd.concat([f.drop(columns=printing.labels(f)) for f in frames], ignore_index=True)
+        own = self.meta.get("settings", {}).get("own_tasks", {})
+        settings = {"supervised": self.references + other.references, "own_tasks": own}
+        meta = {"seeds": self.meta["seeds"], "settings": settings, "parts": [self.meta, other.meta]}
+        return Record(frame, meta)
+
+    def summary(self, score: str = "error") -> pd.DataFrame:
+        """The ``mean``, ``se``, ``trials`` and ``bold`` of a score, as :func:`summarise` gives."""
+        return summaries.summarise(self.frame, self.references, score)
+
+    def gains(self, method: str, baseline: str, score: str = "error") -> pd.DataFrame:
+        """By how much ``method`` beats ``baseline`` on each data set. Above zero is better.
+
+        The columns and intervals are those of :func:`paired_differences`.
+        """
+        return summaries.gains(self.frame, method, baseline, score)
+
+    def table(self, score: str = "error") -> str:
+        """A score as text, with the bold rule and the first method's gain over each other one."""
+        told = self.meta.get("settings", {}).get("priors")
+        return printing.report(self.frame, score, self.references, told)
+
+    def plot(self, baseline: str | None = None, score: str = "error", ax: Any = None) -> Any:
+        """Draw every method's gain over ``baseline``, and return the matplotlib axes.
+
+        The default baseline is the last method that is not a supervised reference.
+        """
+        return printing.plot(self.frame, baseline, score, self.references, ax)
+
+    def __repr__(self) -> str:
+        if "method" in self.frame and "error" in self.frame:
+            with contextlib.suppress(ValueError):  # rows of another design
+                return self.table()
+        return repr(self.frame)
+
+
+def _samples(meta: dict[str, Any], dataset: str, trial: int) -> tuple[int, str | None]:
+    """What decides a trial's samples: its seed, and the checksum of a task that is not built in."""
+    own = meta.get("settings", {}).get("own_tasks", {})
+    return meta["seeds"][dataset][trial], own.get(dataset, {}).get("checksum")
 
 
 def serialise(experiment: Experiment, trials: int, rows: list[Row]) -> tuple[str, str]:

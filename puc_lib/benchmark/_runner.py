@@ -3,32 +3,49 @@
 import os
 import sys
 from contextlib import closing
+from numbers import Integral
 from pathlib import Path
 
 from tqdm import tqdm
 
+from puc_lib.benchmark._attempts import Failure, TrialId
 from puc_lib.benchmark._backends import on_cluster, on_this_machine
 from puc_lib.benchmark._checkpoints import Checkpoints
 from puc_lib.benchmark._experiment import Experiment, Row
 from puc_lib.benchmark._provenance import code_fingerprint, run_fingerprint
 from puc_lib.benchmark._records import Record, parse, serialise
-from puc_lib.benchmark._trials import Failure, Task
 from puc_lib.datasets._cache import fetch
 
 
 class TrialsFailed(RuntimeError):
-    """Some trials gave no result, so there is no record: a mean of the rest would be biased."""
+    """Some trials gave no result, so there is no record: a mean of the rest would be biased.
 
-    def __init__(self, failures: dict[Task, Failure], total: int) -> None:
+    Parameters
+    ----------
+    failures : dict
+        The cause of each failure, by data set, trial number and seed.
+    total : int
+        The number of trials in the run.
+
+    Examples
+    --------
+    >>> try:
+    ...     run(Experiment("empty", "No rows", ("a",), lambda name, seed: [], 2), progress=False)
+    ... except TrialsFailed as error:
+    ...     print(len(error.failures))
+    2
+    """
+
+    def __init__(self, failures: dict[TrialId, Failure], total: int) -> None:
         self.failures = dict(sorted(failures.items()))
         causes: dict[str, list[str]] = {}
-        for task, failure in self.failures.items():
-            which = f"{task.dataset} trial {task.number} (seed {task.seed})"
+        for key, failure in self.failures.items():
+            which = f"{key.dataset} trial {key.number} (seed {key.seed})"
             causes.setdefault(failure.message, []).append(which)
         lines = [f"{len(failures)} of {total} trials failed, so no record was written."]
-        for message, tasks in causes.items():
-            more = f" and {len(tasks) - 3} more" if len(tasks) > 3 else ""
-            lines.append(f"  {', '.join(tasks[:3])}{more}: {message}")
+        for message, keys in causes.items():
+            more = f" and {len(keys) - 3} more" if len(keys) > 3 else ""
+            lines.append(f"  {', '.join(keys[:3])}{more}: {message}")
         super().__init__("\n".join(lines))
         if first := next(iter(self.failures.values())).traceback:
             self.add_note(f"The first failure:\n{first}")
@@ -64,10 +81,20 @@ def run(
     ------
     TrialsFailed
         If any trial failed. The others have run by then, and are checkpointed.
+
+    Examples
+    --------
+    >>> def count(trial):
+    ...     return [{"labelled": len(trial.positives)}]
+    >>> sizes = Experiment.on_tasks("sizes", "Count rows", ["digits-median-split"], count, 2)
+    >>> run(sizes, progress=False).frame
+                   dataset  trial  labelled
+    0  digits-median-split      0        60
+    1  digits-median-split      1        60
     """
     trials = experiment.trials if trials is None else trials
-    if trials < 1:
-        raise ValueError(f"The number of trials must be at least 1, not {trials}.")
+    if not isinstance(trials, Integral) or trials < 1:
+        raise ValueError(f"The number of trials must be a whole number from 1 up, not {trials!r}.")
     if jobs < 1 and jobs != -1:
         raise ValueError(f"The number of jobs must be at least 1, or -1 for all cores, not {jobs}.")
     code = code_fingerprint()
@@ -75,37 +102,37 @@ def run(
         for name in experiment.files:
             fetch(name)
 
-    tasks = [
-        Task(dataset, number, experiment.seed(dataset, number))
+    keys = [
+        TrialId(dataset, number, experiment.seed(dataset, number))
         for dataset in experiment.datasets
         for number in range(trials)
     ]
     checkpoints = None
-    finished: dict[Task, list[Row]] = {}
+    finished: dict[TrialId, list[Row]] = {}
     if out is not None:
         checkpoints = Checkpoints(Path(out), experiment.name, run_fingerprint(experiment, code))
-        finished = {task: rows for task in tasks if (rows := checkpoints.load(task))}
+        finished = {key: rows for key in keys if (rows := checkpoints.load(key))}
 
-    waiting = [task for task in tasks if task not in finished]
+    waiting = [key for key in keys if key not in finished]
     if scheduler is None:
         outcomes = on_this_machine(experiment.trial, waiting, jobs)
     else:
         outcomes = on_cluster(experiment.trial, waiting, scheduler, code)
-    failures: dict[Task, Failure] = {}
-    with closing(outcomes), _bar(experiment.name, len(finished), len(tasks), progress) as bar:
-        for task, result in outcomes:
+    failures: dict[TrialId, Failure] = {}
+    with closing(outcomes), _bar(experiment.name, len(finished), len(keys), progress) as bar:
+        for key, result in outcomes:
             if isinstance(result, Failure):
-                failures[task] = result
+                failures[key] = result
                 bar.set_postfix(failed=len(failures), refresh=False)
             else:
-                finished[task] = result
+                finished[key] = result
                 if checkpoints:
-                    checkpoints.save(task, result)
+                    checkpoints.save(key, result)
             bar.update()
     if failures:
-        raise TrialsFailed(failures, len(tasks))
+        raise TrialsFailed(failures, len(keys))
 
-    table, meta = serialise(experiment, trials, [row for task in tasks for row in finished[task]])
+    table, meta = serialise(experiment, int(trials), [row for key in keys for row in finished[key]])
     if checkpoints:
         checkpoints.finish({f"{experiment.name}.csv": table, f"{experiment.name}.json": meta})
     return parse(table, meta)

@@ -1,7 +1,7 @@
 """Means, standard errors and tests of significance from a record's rows.
 
 Every method in a trial sees the same samples, so every comparison here is paired by trial.
-Errors come in as rates and go out in per cent.
+Errors come in as rates and go out in per cent. Other scores keep their scale.
 """
 
 from collections.abc import Collection
@@ -15,6 +15,7 @@ from scipy import stats
 LEVEL = 0.05
 #: Methods that see labelled negatives. They are shown for scale, and do not compete for bold.
 REFERENCES = ("PNc", "PN")
+LOSSES = ("error", "brier")  # of any other score, more is better
 
 
 class Interval(NamedTuple):
@@ -30,6 +31,23 @@ def mean_interval(values: ArrayLike, comparisons: int = 1) -> Interval:
     """Student's 95% interval for a mean, widened by Bonferroni's rule for ``comparisons``.
 
     One value says nothing about the spread: its interval is the whole line.
+
+    Parameters
+    ----------
+    values : array
+        Independent values, such as the difference between two methods in each trial.
+    comparisons : int
+        How many such intervals must hold at once.
+
+    Returns
+    -------
+    named tuple
+        ``mean``, ``se``, ``low`` and ``high``.
+
+    Examples
+    --------
+    >>> [round(value, 2) for value in mean_interval([1, 2, 3, 4])]
+    [2.5, 0.65, 0.45, 4.55]
     """
     sample = np.asarray(values, dtype=float)
     mean = float(sample.mean())
@@ -40,51 +58,121 @@ def mean_interval(values: ArrayLike, comparisons: int = 1) -> Interval:
     return Interval(mean, se, mean - margin, mean + margin)
 
 
-def errors_by_trial(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """For each data set, the errors in per cent with a row per trial and a column per method."""
+def by_trial(frame: pd.DataFrame, score: str = "error") -> dict[str, pd.DataFrame]:
+    """For each data set, a table of scores with a row for each trial and a column for each method.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Rows of a record, one for each data set, trial and method.
+    score : str
+        The column. Errors come out in per cent. A method that never has this score is left out.
+
+    Examples
+    --------
+    >>> rows = {"dataset": "a", "trial": 0, "method": ["A", "B"], "error": [0.1, 0.25]}
+    >>> by_trial(pd.DataFrame(rows))["a"].to_dict("list")
+    {'A': [10.0], 'B': [25.0]}
+    """
+    if score not in frame:
+        scores = frame.select_dtypes("number").columns.drop("trial")
+        raise ValueError(f"There is no score {score!r}. Choose from {', '.join(scores)}.")
     if frame.duplicated(["dataset", "method", "trial"]).any():
         raise ValueError("A method has several rows in one trial. Select one prior or variant.")
     tables = {}
     for dataset, rows in frame.groupby("dataset", sort=False):
-        table = rows.pivot(index="trial", columns="method", values="error")
+        table = rows.pivot(index="trial", columns="method", values=score)[rows["method"].unique()]
+        table = table.dropna(axis=1, how="all")
         if table.isna().any(axis=None):
-            raise ValueError(f"On {dataset}, some method has no error for some trial.")
-        tables[str(dataset)] = 100 * table[rows["method"].unique()]
+            raise ValueError(f"On {dataset}, some method has no {score} for some trial.")
+        tables[str(dataset)] = 100 * table if score == "error" else table
     return tables
 
 
-def summarise(frame: pd.DataFrame, references: Collection[str] = REFERENCES) -> pd.DataFrame:
+def summarise(
+    frame: pd.DataFrame, references: Collection[str] = REFERENCES, score: str = "error"
+) -> pd.DataFrame:
     """The ``mean``, ``se``, ``trials`` and ``bold`` of each data set and method.
 
-    ``bold`` is the paper's rule: the method with the lowest mean, and any that a t-test at 5%
+    ``bold`` is the paper's rule: the method with the best mean, and any that a t-test at 5%
     cannot tell from it. The paper does not say which t-test; ours is paired and two-sided.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Rows of a record, one for each data set, trial and method.
+    references : list of str
+        The methods that do not compete for bold.
+    score : str
+        The column. Less is better for ``"error"`` (in per cent) and ``"brier"``, and more for
+        any other.
+
+    Examples
+    --------
+    >>> rows = {"dataset": "a", "trial": [0, 1, 0, 1], "method": list("AABB")}
+    >>> summarise(pd.DataFrame(rows | {"error": [0.1, 0.2, 0.4, 0.5]}))["bold"].tolist()
+    [True, False]
     """
     cells = {}
-    for dataset, errors in errors_by_trial(frame).items():
-        contest = [method for method in errors if method not in references]
-        best = errors[contest].mean().idxmin() if contest else None
-        for method in errors:
-            mean, se, _, _ = mean_interval(errors[method])
-            bold = method in contest and mean_interval(errors[method] - errors[best]).low <= 0
-            cells[dataset, method] = {"mean": mean, "se": se, "trials": len(errors), "bold": bold}
+    for dataset, table in by_trial(frame, score).items():
+        losses = table if score in LOSSES else -table
+        contest = [method for method in table if method not in references]
+        best = losses[contest].mean().idxmin() if contest else None
+        for method in table:
+            mean, se, _, _ = mean_interval(table[method])
+            bold = method in contest and mean_interval(losses[method] - losses[best]).low <= 0
+            cells[dataset, method] = {"mean": mean, "se": se, "trials": len(table), "bold": bold}
     return pd.DataFrame.from_dict(cells, orient="index").rename_axis(["dataset", "method"])
 
 
-def paired_differences(frame: pd.DataFrame, method: str, baseline: str) -> pd.DataFrame:
-    """The error of ``method`` less that of ``baseline``: ``mean``, ``se``, ``low``, ``high``.
+def paired_differences(
+    frame: pd.DataFrame, method: str, baseline: str, score: str = "error"
+) -> pd.DataFrame:
+    """The score of ``method`` less that of ``baseline``: ``mean``, ``se``, ``low``, ``high``.
 
-    There is a row for each data set, and the intervals hold for all rows at once with
-    probability at least 95%.
+    There is a row for each data set that has both, and the intervals hold for all rows at once
+    with probability at least 95%.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Rows of a record, one for each data set, trial and method.
+    method, baseline : str
+        Two methods.
+    score : str
+        The column. Errors come out in per cent.
+
+    Examples
+    --------
+    >>> rows = {"dataset": "a", "trial": [0, 1, 0, 1], "method": list("AABB")}
+    >>> frame = pd.DataFrame(rows | {"error": [0.25, 0.5, 0.5, 1.0]})
+    >>> paired_differences(frame, "A", "B")["mean"].to_dict()
+    {'a': -37.5}
     """
-    tables = errors_by_trial(frame)
-    intervals = [mean_interval(t[method] - t[baseline], len(tables)) for t in tables.values()]
-    return pd.DataFrame(intervals, index=pd.Index(list(tables), name="dataset"))
+    tables = by_trial(frame, score)
+    both = {
+        name: t[method] - t[baseline] for name, t in tables.items() if {method, baseline} <= {*t}
+    }
+    if not both:
+        known = dict.fromkeys(name for table in tables.values() for name in table)
+        raise ValueError(
+            f"No data set has the {score} of both {method!r} and {baseline!r}. "
+            f"Choose from {', '.join(known)}."
+        )
+    intervals = [mean_interval(differences, len(both)) for differences in both.values()]
+    return pd.DataFrame(intervals, index=pd.Index(list(both), name="dataset"))
+
+
+def gains(frame: pd.DataFrame, method: str, baseline: str, score: str) -> pd.DataFrame:
+    """Paired differences, turned so that above zero ``method`` is the better."""
+    pair = (baseline, method) if score in LOSSES else (method, baseline)
+    return paired_differences(frame, *pair, score)
 
 
 def cells(summary: pd.DataFrame, digits: int = 1) -> pd.Series:
     """Each row of a summary as ``mean (se)``."""
     texts = [
-        f"{mean:.{digits}f}" + (f" ({se:.2f})" if np.isfinite(se) else "")
+        f"{mean:.{digits}f}" + (f" ({se:.{digits + 1}f})" if np.isfinite(se) else "")
         for mean, se in zip(summary["mean"], summary["se"], strict=True)
     ]
     return pd.Series(texts, index=summary.index)
@@ -96,34 +184,4 @@ def spread(column: pd.Series) -> pd.DataFrame:
     return column.unstack().reindex(index=datasets, columns=methods)
 
 
-def error_report(frame: pd.DataFrame) -> str:
-    """A table of errors as text, one for each prior and for each value of any other label."""
-    labels = [
-        column
-        for column in frame.select_dtypes(exclude="number")
-        if column not in ("dataset", "method")
-    ]
-    groups = frame.groupby(labels, sort=False, dropna=False) if labels else [((), frame)]
-    parts = ["Error in per cent: mean (standard error). * best, or not worse by a t-test at 5%."]
-    if references := [method for method in REFERENCES if (frame["method"] == method).any()]:
-        parts[0] += f"\nGiven labelled negatives, and outside the contest: {', '.join(references)}."
-    for values, rows in groups:
-        summary = summarise(rows)
-        table = spread(cells(summary) + summary["bold"].map({True: "*", False: " "}))
-        lines = [f"{label}: {value}" for label, value in zip(labels, values, strict=True)]
-        lines.append(table.rename_axis(index=None, columns=None).to_string(na_rep="-"))
-        if {"PUc", "PU"} <= set(table) and table[["PUc", "PU"]].notna().all(axis=None):
-            lines += _difference_lines(rows)
-        parts.append("\n".join(lines))
-    return "\n\n".join(parts)
-
-
-def _difference_lines(rows: pd.DataFrame) -> list[str]:
-    differences = paired_differences(rows, "PUc", "PU")
-    if differences["se"].isna().any():
-        return []
-    width = max(map(len, differences.index))
-    return ["PUc - PU, with 95% intervals that hold for all data sets at once:"] + [
-        f"  {dataset:<{width}} {mean:+6.2f}  [{low:+.2f}, {high:+.2f}]"
-        for dataset, mean, _, low, high in differences.itertuples()
-    ]
+errors_by_trial = by_trial

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 from puc_lib._studies.published import published
+from puc_lib.benchmark import Record
 from puc_lib.benchmark import _summaries as tables
 
 
@@ -56,7 +57,7 @@ def test_identical_methods_and_single_trials_tie():
     assert same["bold"].tolist() == [True, True, False]
     single = record({"a": {"PUc": [0.1], "PU": [0.3]}})
     assert tables.summarise(single)["bold"].all()
-    assert "nan" not in tables.error_report(single)
+    assert "nan" not in repr(Record(single, {}))
 
 
 def test_a_missing_or_repeated_trial_is_not_averaged_over(errors):
@@ -68,11 +69,11 @@ def test_a_missing_or_repeated_trial_is_not_averaged_over(errors):
 
 
 def test_the_report_keeps_the_priors_apart():
-    known = record({"a": {"PUc": [0.1, 0.2], "PU": [0.3, 0.401]}}).assign(prior="known")
+    known = record({"a": {"PUc": [0.1, 0.2], "PU": [0.3, 0.402]}}).assign(prior="known")
     km2 = known.assign(prior="km2", error=1 - known["error"])
-    _, first, second = tables.error_report(pd.concat([known, km2])).split("\n\n")
-    assert "prior: known" in first and "15.0 (5.00)*" in first and "-20.05" in first
-    assert "prior: km2" in second and "85.0 (5.00) " in second and "+20.05" in second
+    _, first, second = repr(Record(pd.concat([known, km2]), {})).split("\n\n")
+    assert "prior: known" in first and "15.0 (5.00)*" in first and "+20.1" in first
+    assert "prior: km2" in second and "85.0 (5.00) " in second and "-20.1" in second
 
 
 def test_the_published_figures_say_what_the_papers_text_says_of_them():

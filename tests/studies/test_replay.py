@@ -10,7 +10,7 @@ from puc_lib._studies import catalogue
 from puc_lib._studies.published import TABLES
 from puc_lib.benchmark import _provenance as provenance
 from puc_lib.benchmark import _records as records
-from puc_lib.benchmark._trials import Failure, Task, attempt
+from puc_lib.benchmark._attempts import Failure, TrialId, attempt
 from tests.benchmark.toys import ROOT
 
 RESULTS = ROOT / "notebooks" / "results"
@@ -73,7 +73,7 @@ def test_the_papers_tables_have_100_trials_of_each_method_with_both_priors(name,
 @pytest.mark.parametrize(("name", "dataset", "number"), list(replays()))
 def test_a_trial_replays(name, dataset, number):
     experiment, frame = catalogue.find(name), records.read_record(name, RESULTS).frame
-    _, rows = attempt(experiment.trial, Task(dataset, number, experiment.seed(dataset, number)))
+    _, rows = attempt(experiment.trial, TrialId(dataset, number, experiment.seed(dataset, number)))
     assert not isinstance(rows, Failure), rows.traceback
     replayed = records.parse(*records.serialise(experiment, 1, rows)).frame
     stored = frame[(frame["dataset"] == dataset) & (frame["trial"] == number)]

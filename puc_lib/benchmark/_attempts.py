@@ -13,7 +13,7 @@ from puc_lib.benchmark._provenance import as_json
 TrialFunction = Callable[[str, int], list[Row]]
 
 
-class Task(NamedTuple):
+class TrialId(NamedTuple):
     """Which trial to run."""
 
     dataset: str
@@ -28,18 +28,18 @@ class Failure(NamedTuple):
     traceback: str = ""
 
 
-Outcome = tuple[Task, list[Row] | Failure]
+Outcome = tuple[TrialId, list[Row] | Failure]
 
 
-def attempt(trial: TrialFunction, task: Task) -> Outcome:
+def attempt(trial: TrialFunction, key: TrialId) -> Outcome:
     """Run a trial on one thread, which also makes its sums the same in every process."""
     try:
         with threadpool_limits(1):
-            rows = as_json(trial(task.dataset, task.seed))
+            rows = as_json(trial(key.dataset, key.seed))
         _check(rows)
     except Exception as error:
-        return task, Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
-    return task, [{"dataset": task.dataset, "trial": task.number, **row} for row in rows]
+        return key, Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
+    return key, [{"dataset": key.dataset, "trial": key.number, **row} for row in rows]
 
 
 def _check(rows: list[Row]) -> None:

@@ -1,0 +1,171 @@
+"""Fitting any scikit-learn-style estimator on a trial, and scoring it against the truth."""
+
+import copy
+import inspect
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from puc_lib._core.population import SCENARIOS
+from puc_lib._estimators.inputs import check_choice
+from puc_lib.benchmark._experiment import Row
+from puc_lib.benchmark._samples import Trial
+
+#: The parameters that each choice of ``priors`` fills in.
+PRIORS = {"both": ("prior", "target_prior"), "source": ("prior",), "none": ()}
+
+
+def fit(estimator: Any, trial: Trial, *, priors: str = "both", supervised: bool = False) -> Any:
+    """Fit a copy of an estimator on a trial, as :func:`compare` does.
+
+    Parameters named ``random_state``, ``scenario``, ``prior`` and ``target_prior`` get the trial's
+    values, at any depth, unless you have set them. The target rows go to a ``fit`` that has an
+    ``X_target``, also at the end of a ``Pipeline`` or inside a grid search.
+
+    Parameters
+    ----------
+    estimator : object
+        Anything with ``fit(X, y)``.
+    trial : Trial
+        The samples. The estimator gets copies.
+    priors : str
+        Which true priors it is told: ``"both"``, ``"source"`` or ``"none"``.
+    supervised : bool
+        Whether it gets true classes in place of PU labels.
+
+    Examples
+    --------
+    >>> from puc_lib import PUClassifier
+    >>> from puc_lib.benchmark import load_task
+    >>> fit(PUClassifier(basis="linear"), load_task("digits-median-split").draw(0)).prior_
+    0.5
+    """
+    check_choice("priors", priors, tuple(PRIORS))
+    model = _copy(estimator, trial, PRIORS[priors])
+    X, y = trial.pn_data() if supervised else trial.pu_data()
+    with _seeded(trial.seed):
+        _fit(model, X, y, copy.deepcopy(trial.target))
+    return model
+
+
+def evaluate(model: Any, trial: Trial) -> Row:
+    """Score a fitted model on a trial's test rows.
+
+    Parameters
+    ----------
+    model : object
+        It has ``predict``, ``decision_function`` or ``predict_proba``.
+    trial : Trial
+        The samples.
+
+    Returns
+    -------
+    dict
+        The ``error``; the ``auc`` if the model gives scores; and ``brier``, the mean squared error
+        of its probabilities, if it gives those.
+
+    Examples
+    --------
+    >>> from sklearn.dummy import DummyClassifier
+    >>> from puc_lib.benchmark import load_task
+    >>> trial = load_task("digits-median-split").draw(0)
+    >>> evaluate(fit(DummyClassifier(), trial, supervised=True), trial)
+    {'error': 0.5, 'auc': 0.5, 'brier': 0.25}
+    """
+    with _seeded(trial.seed):
+        calls, scores, chances = (_output(model, name, trial.test) for name in OUTPUTS)
+    if calls is not None:
+        row = {"error": trial.error(calls - 0.5)}  # whether it says no by 0 or by -1
+    else:
+        row = {"error": trial.error(scores if chances is None else chances - 0.5)}
+    positive = trial.test_labels > 0
+    if scores is not None or chances is not None:
+        row["auc"] = float(roc_auc_score(positive, chances if scores is None else scores))
+    if chances is not None:
+        row["brier"] = float(np.mean((chances - positive) ** 2))
+    return row
+
+
+OUTPUTS = ("predict", "decision_function", "predict_proba")
+
+
+def _output(model: Any, method: str, rows: Any) -> Any:
+    """One number for each row, or None if the model has no such method."""
+    if not hasattr(model, method):
+        return None
+    values = np.asarray(getattr(model, method)(copy.deepcopy(rows)), dtype=float)
+    if values.ndim == 2:
+        classes = list(getattr(model, "classes_", ()))
+        values = values[:, classes.index(1) if len(classes) == values.shape[1] > 1 else -1]
+    if values.shape != rows.shape[:1] or np.isnan(values).any():
+        raise ValueError(f"{method} must give a number for each row, and no NaN.")
+    return np.nan_to_num(values)  # an infinite score still ranks
+
+
+def open_parameters(estimator: Any, names: tuple[str, ...]) -> dict[str, str]:
+    """The path and name of each parameter of these names that its owner left at the default."""
+    parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    found = {}
+    for path, value in parameters.items():
+        owner, _, name = path.rpartition("__")
+        if name not in names:
+            continue
+        declared = inspect.signature(type(parameters.get(owner, estimator))).parameters.get(name)
+        # Another package's `prior` or `scenario` may mean something else, such as "uniform".
+        ours = value in SCENARIOS if isinstance(value, str) else isinstance(value, int | float)
+        if value is None or (ours and declared is not None and value == declared.default):
+            found[path] = name
+    return found
+
+
+def _copy(estimator: Any, trial: Trial, told: tuple[str, ...]) -> Any:
+    model = clone(estimator, safe=False)
+    values = {name: getattr(trial, name) for name in (*told, "scenario")}
+    values["random_state"] = trial.seed
+    if paths := open_parameters(model, tuple(values)):
+        model.set_params(**{path: values[name] for path, name in paths.items()})
+    return model
+
+
+def takes_target(estimator: Any) -> bool:
+    if isinstance(estimator, Pipeline):
+        return takes_target(estimator[-1])
+    if isinstance(estimator, GridSearchCV | RandomizedSearchCV):
+        estimator = estimator.estimator
+    return has_fit_parameter(estimator, "X_target")
+
+
+def _fit(model: Any, X: Any, y: np.ndarray, target: Any) -> None:
+    if not takes_target(model):
+        model.fit(X, y)
+    elif isinstance(model, Pipeline):
+        if len(model) > 1:
+            head = model[:-1]
+            X, target = head.fit_transform(X, y), head.transform(target)
+            model.steps[:-1] = head.steps  # a pipeline with a cache fits clones
+        _fit(model[-1], X, y, target)
+    else:
+        if not has_fit_parameter(model, "X_target") and target.shape[0] == len(y):
+            target = target[:-1]  # a search would cut into folds whatever is as long as X
+        model.fit(X, y, X_target=target)
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Seed the global generators, for estimators that use them, and then put them back."""
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
