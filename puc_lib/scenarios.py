@@ -16,6 +16,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import _safe_indexing, indexable
 
+from puc_lib._core.population import SCENARIOS, Design
+
 __all__ = [
     "Sample",
     "case_control",
@@ -30,7 +32,14 @@ _Seed = int | np.random.Generator | np.random.RandomState | None
 
 
 class Sample(NamedTuple):
-    """Rows drawn from a population; unpack it as ``X, s, y``."""
+    """Rows drawn from a population; unpack it as ``X, s, y``.
+
+    Examples
+    --------
+    >>> X, s, y = prospective([[0.5], [1.5]], [0, 1], n_rows=4, random_state=0)
+    >>> len(X), len(s), len(y)
+    (4, 4, 4)
+    """
 
     X: Any
     """The features."""
@@ -52,15 +61,23 @@ def single_sample(
 
     Parameters
     ----------
-    X, y
-        The population, or a :func:`prospective` sample of it.
-    label_frequency
+    X, y : table and array
+        The features and true classes of the population, or of a :func:`prospective` sample of it.
+    label_frequency : float, optional
         c = P(s = 1 | y = +1), the same for every positive: selected completely at random (SCAR).
-    propensity
+    propensity : callable or array, optional
         e(x) = P(s = 1 | y = +1, x), as a function of ``X`` or as one value for each row. Give
         either this or ``label_frequency``.
-    random_state
-        A seed or a generator.
+    random_state : int, generator or None
+        The random seed.
+
+    Examples
+    --------
+    >>> X, y = np.arange(6)[:, None], [0, 0, 1, 1, 1, 1]
+    >>> single_sample(X, y, label_frequency=0.5, random_state=0).s
+    array([0, 0, 1, 1, 0, 0])
+    >>> single_sample(X, y, propensity=lambda X: X[:, 0] > 3).s
+    array([0, 0, 0, 0, 1, 1])
     """
     X, classes, positive = _population(X, y)
     if (label_frequency is None) == (propensity is None):
@@ -94,6 +111,26 @@ def case_control(
 
     The labelled rows come first. A row can be in both samples even with ``replace=False``: keeping
     it out of the second would leave that sample short of positives.
+
+    Parameters
+    ----------
+    X, y : table and array
+        The features and true classes of the population.
+    n_labelled, n_unlabelled : int
+        The sizes of the two samples.
+    replace : bool
+        Whether a row can be drawn twice into the same sample.
+    random_state : int, generator or None
+        The random seed.
+
+    Examples
+    --------
+    >>> X, y = np.arange(6)[:, None], [0, 0, 0, 0, 1, 1]
+    >>> sample = case_control(X, y, n_labelled=2, n_unlabelled=6, replace=False)
+    >>> sample.s
+    array([1, 1, 0, 0, 0, 0, 0, 0])
+    >>> print(sample.y[sample.s == 0].sum())  # positives hidden among the unlabelled rows
+    2
     """
     X, classes, positive = _population(X, y)
     rng = np.random.default_rng(random_state)
@@ -108,7 +145,25 @@ def case_control(
 def prospective(
     X: Any, y: ArrayLike, *, n_rows: int, replace: bool = True, random_state: _Seed = None
 ) -> Sample:
-    """Draw rows without regard to class. Every positive is labelled, and their number is random."""
+    """Draw rows without regard to class. Every positive is labelled, and their number is random.
+
+    Parameters
+    ----------
+    X, y : table and array
+        The features and true classes of the population.
+    n_rows : int
+        The size of the sample.
+    replace : bool
+        Whether a row can be drawn twice into the same sample.
+    random_state : int, generator or None
+        The random seed.
+
+    Examples
+    --------
+    >>> X, y = np.arange(6)[:, None], [0, 0, 0, 0, 1, 1]
+    >>> prospective(X, y, n_rows=5, random_state=0).y
+    array([1, 0, 0, 0, 0])
+    """
     X, classes, positive = _population(X, y)
     rng = np.random.default_rng(random_state)
     rows = _draw(np.arange(len(classes)), "rows", n_rows, "n_rows", replace, rng)
@@ -124,7 +179,25 @@ def retrospective(
     replace: bool = True,
     random_state: _Seed = None,
 ) -> Sample:
-    """Draw a fixed number of rows from each class, positives first. Every positive is labelled."""
+    """Draw a fixed number of rows from each class, positives first. Every positive is labelled.
+
+    Parameters
+    ----------
+    X, y : table and array
+        The features and true classes of the population.
+    n_positive, n_negative : int
+        How many rows to draw from each class.
+    replace : bool
+        Whether a row can be drawn twice into the same sample.
+    random_state : int, generator or None
+        The random seed.
+
+    Examples
+    --------
+    >>> X, y = np.arange(6)[:, None], [0, 0, 0, 0, 1, 1]
+    >>> retrospective(X, y, n_positive=3, n_negative=2).y
+    array([1, 1, 1, 0, 0])
+    """
     X, classes, positive = _population(X, y)
     rng = np.random.default_rng(random_state)
     rows = np.r_[
@@ -139,38 +212,61 @@ def label_frequency_from_prior(
 ) -> float:
     """Return c, the share of the data's positives that carry a label.
 
-    ``prior`` is pi = P(y = +1) in the population, and ``labelled_share`` is n_P / (n_P + n_U).
-    Then c = ``labelled_share / prior`` for ``scenario="single-sample"``, and
-    c = n_P / (n_P + pi n_U) for ``"case-control"``.
+    Parameters
+    ----------
+    prior : float
+        pi = P(y = +1), the share of positives in the population.
+    labelled_share : float
+        n_P / (n_P + n_U), the share of the rows that are labelled.
+    scenario : {"case-control", "single-sample"}
+        For case-control data c = n_P / (n_P + pi n_U). In a single sample it is
+        ``labelled_share / prior``.
+
+    Examples
+    --------
+    >>> round(label_frequency_from_prior(0.25, 0.2), 3)
+    0.5
+    >>> round(label_frequency_from_prior(0.25, 0.2, scenario="single-sample"), 3)
+    0.8
     """
     _check_fraction("prior", prior)
-    _check_design(labelled_share, scenario)
-    if scenario == "case-control":
-        return float(labelled_share / (labelled_share + prior * (1 - labelled_share)))
-    if prior < labelled_share * (1 - 1e-12):
+    design = _design(labelled_share, scenario)
+    if prior < design.floor * (1 - 1e-12):
         raise ValueError(
             f"prior={prior:.6g} is below the labelled share, {labelled_share:.6g}. In a single "
             "sample every labelled row is a positive, so the prior is at least that share. If the "
             "positives were collected apart from the unlabelled rows, use scenario='case-control'."
         )
-    return float(min(labelled_share / prior, 1.0))
+    return float(design.label_frequency(prior))
 
 
 def prior_from_label_frequency(
     label_frequency: float, labelled_share: float, *, scenario: str = "case-control"
 ) -> float:
-    """Return the prior pi: the inverse of :func:`label_frequency_from_prior`."""
+    """Return the prior pi: the inverse of :func:`label_frequency_from_prior`.
+
+    Parameters
+    ----------
+    label_frequency : float
+        c, the share of the data's positives that carry a label.
+    labelled_share : float
+        n_P / (n_P + n_U), the share of the rows that are labelled.
+    scenario : {"case-control", "single-sample"}
+        Whether the unlabelled rows, or all the rows together, are a sample of the population.
+
+    Examples
+    --------
+    >>> round(prior_from_label_frequency(0.4, 0.06, scenario="single-sample"), 3)
+    0.15
+    """
     _check_fraction("label_frequency", label_frequency, one_allowed=True)
-    _check_design(labelled_share, scenario)
+    design = _design(labelled_share, scenario)
     if label_frequency < labelled_share:
         raise ValueError(
             f"label_frequency={label_frequency:.6g} is below the labelled share, "
             f"{labelled_share:.6g}, which would take more positives than there are rows."
         )
-    positive_share = labelled_share / label_frequency
-    if scenario == "single-sample":
-        return float(positive_share)
-    return float((positive_share - labelled_share) / (1 - labelled_share))
+    return float(design.prior_at(label_frequency))
 
 
 def _population(X: Any, y: ArrayLike) -> tuple[Any, np.ndarray, np.ndarray]:
@@ -202,7 +298,8 @@ def _check_fraction(name: str, value: Any, *, one_allowed: bool = False) -> None
         raise ValueError(f"{name} must be a number in {interval}; got {value!r}.")
 
 
-def _check_design(labelled_share: float, scenario: str) -> None:
+def _design(labelled_share: float, scenario: str) -> Design:
     _check_fraction("labelled_share", labelled_share)
-    if scenario not in ("case-control", "single-sample"):
+    if scenario not in SCENARIOS:
         raise ValueError(f"scenario must be 'case-control' or 'single-sample'; got {scenario!r}.")
+    return Design(scenario, labelled_share, fewest_hidden=0.0)

@@ -24,7 +24,7 @@ Frequency = float | np.ndarray
 
 _BLOCK_ROWS = 8192
 _RANK_TOLERANCE = 1e-12
-_ROUNDING = 1e-15
+ROUNDING = 1e-15  # a fall of the objective that is too small to be real
 
 
 class Fit(NamedTuple):
@@ -33,11 +33,6 @@ class Fit(NamedTuple):
     coef: np.ndarray
     path: np.ndarray
     converged: bool
-
-
-def case_control_offset(c: float) -> float:
-    """Return the fitted intercept less the population's, log((n_P + pi n_U) / (pi n_U))."""
-    return float(-np.log1p(-c))
 
 
 def log_likelihood(g: np.ndarray, s: np.ndarray, c: Frequency) -> np.ndarray:
@@ -105,6 +100,17 @@ def information(
 def relative(weights: np.ndarray | None) -> np.ndarray | float:
     """Return the weights, scaled to average 1."""
     return 1.0 if weights is None else weights / weights.mean()
+
+
+def level(g: np.ndarray, share: float, weights: np.ndarray | None = None) -> float:
+    """Return what to add to the scores ``g`` so that sigm(g) averages ``share``."""
+    ends = logit(share) - np.array([g.max() + 1, g.min() - 1])
+    return optimize.brentq(
+        lambda by: np.average(expit(g + by), weights=weights) - share,
+        *ends,
+        xtol=1e-15,
+        maxiter=500,
+    )
 
 
 def newton(
@@ -176,93 +182,11 @@ def em(
     return _climb(step, design, s, c, ridge, start, weights, basis, tol, max_iter)
 
 
-def fit_label_frequency(design: Matrix, s: np.ndarray, ridge: float = 0.0) -> tuple[float, Fit]:
-    """Maximise over ``c`` and the coefficients together (Teisseyre et al. 2020).
-
-    The profile over ``c`` can have several peaks, so it is scanned from 1 down to the labelled
-    share, and the best point is then refined between its neighbours.
-    """
-    basis = whitening(design, ridge)
-    fits: dict[float, Fit] = {}
-
-    def loss(c: float) -> float:
-        # A start that has run off to infinity sits on a plateau, from which no solver returns.
-        nearest = min(fits, key=lambda other: abs(other - c), default=None)
-        start = None if nearest is None else fits[nearest].coef
-        if start is not None and np.median(np.abs(design @ start)) > 10:
-            start = None
-        fits[c] = _newton(design, s, c, ridge, start, None, basis, 1e-9, 100)
-        return -fits[c].path[-1]
-
-    grid = np.geomspace(1.0, s.mean(), 13)
-    best = int(np.argmin([loss(c) for c in grid[:-1]]))
-    bounds = grid[best + 1], grid[max(best - 1, 0)]
-    optimize.minimize_scalar(loss, bounds=bounds, method="bounded", options={"xatol": 1e-8})
-    c = max(fits, key=lambda c: fits[c].path[-1])
-    return float(c), fits[c]
-
-
-def runs_away(design: Matrix, s: np.ndarray, c: float, ridge: float, coef: np.ndarray) -> bool:
-    """Tell whether climbing on from ``coef`` leads to infinity rather than to a maximum.
-
-    Where the gradient has vanished, Newton's next step is negligible at a maximum. On the way to
-    infinity it still moves some row's ``g`` by about 1, or the curvature has vanished as well.
-    """
-    basis = whitening(design, ridge)
-    coef = _newton(design, s, c, ridge, coef, None, basis, 1e-11, 200).coef
-    values, vectors = linalg.eigh(basis.T @ information(design, s, c, ridge, coef) @ basis)
-    if np.abs(values).min() < 1e-14:
-        return True
-    directions = basis @ vectors
-    step = directions @ (directions.T @ gradient(design, s, c, ridge, coef) / values)
-    return bool(np.abs(design @ step).max() > 0.1)
-
-
-def covariance(
-    design: Matrix, s: np.ndarray, c: float, ridge: float, coef: np.ndarray, *, c_from: str
+def undetermined(
+    design: Matrix, ridge: float, weights: np.ndarray | None, contrasts: np.ndarray
 ) -> np.ndarray:
-    """Return the covariance of the fitted coefficients, J^-1 V J^-1 / n.
-
-    J is the observed information and V the variance of one row's score. V would equal J if the
-    rows were independent draws and ``c`` a constant, but that holds in none of the three designs:
-
-    - ``c_from="sizes"`` (case-control): n_P and n_U are fixed, so only the variation within each
-      sample counts;
-    - ``"share"`` (single sample, prior known): ``c = mean(s) / prior`` varies with the sample;
-    - ``"likelihood"`` (single sample, prior unknown): ``c`` is one more parameter.
-
-    The result is NaN where the fit is not a strict maximum.
-    """
-    g, share = design @ coef, s.mean()
-    slope, bread = slopes(g, s, c), information(design, s, c, ridge, coef)
-    missed = np.maximum(1 - c + c * expit(-g), 1e-100)
-    cross = design.T @ ((1 - s) * expit(g) * expit(-g) / missed**2) / len(s)  # -d2L / dc dcoef
-    # In each design a row's effective score is its own, less `loading` times its `extra`.
-    if c_from == "sizes":
-        extra = s - share
-        loading = design.T @ (slope * extra) / (extra @ extra)
-    elif c_from == "share":
-        extra, loading = s - share, cross * c / share
-    else:
-        extra = s / c - (1 - s) * expit(g) / missed  # dL / dc, and its square is -d2L / dc2
-        loading = cross / np.mean(extra**2)
-        bread = bread - np.outer(loading, cross)
-    mixed = np.outer(design.T @ (slope * extra) / len(s), loading)
-    mean = design.T @ slope / len(s)
-    meat = gram(design, slope**2, 0.0) - mixed - mixed.T - np.outer(mean, mean)
-    meat += np.mean(extra**2) * np.outer(loading, loading)
-
-    basis = whitening(design, ridge)
-    values, vectors = linalg.eigh(basis.T @ bread @ basis)
-    if values[0] <= 0:
-        return np.full_like(bread, np.nan)
-    inverse = (basis @ vectors / values) @ (basis @ vectors).T
-    return inverse @ meat @ inverse / len(s)
-
-
-def undetermined(design: Matrix, ridge: float, contrasts: np.ndarray) -> np.ndarray:
     """Tell, for each row of ``contrasts``, whether collinearity leaves ``row @ coef`` arbitrary."""
-    bound, scale = _scaled_bound(design, ridge, None)
+    bound, scale = _scaled_bound(design, ridge, weights)
     values, vectors = linalg.eigh(bound)
     scaled = contrasts / scale
     free = scaled @ vectors[:, values <= _RANK_TOLERANCE * values[-1]]
@@ -323,7 +247,7 @@ def _newton(
         return float(np.sqrt(np.average((design @ coef) ** 2, weights=weights)))
 
     def step(coef: np.ndarray, slope: np.ndarray, value: float) -> tuple[np.ndarray, float]:
-        move = basis @ _uphill(
+        move = basis @ uphill(
             basis.T @ information(design, s, c, ridge, coef, weights) @ basis, slope
         )
         # The objective is flat far out, and one long leap can land there and stay.
@@ -331,7 +255,7 @@ def _newton(
         move *= reach / max(reach, size(move))
         for _ in range(50):
             new_value = objective(design, s, c, ridge, coef + move, weights)
-            if new_value >= value - _ROUNDING:
+            if new_value >= value - ROUNDING:
                 return coef + move, new_value
             move /= 2
         return coef, value
@@ -339,7 +263,7 @@ def _newton(
     return _climb(step, design, s, c, ridge, start, weights, basis, tol, max_iter)
 
 
-def _uphill(curvature: np.ndarray, slope: np.ndarray) -> np.ndarray:
+def uphill(curvature: np.ndarray, slope: np.ndarray) -> np.ndarray:
     """Return Newton's step, with any negative curvature flipped so that the step climbs."""
     factor, failed = linalg.lapack.dpotrf(curvature)
     if not failed and np.diag(factor).min() > 1e-7:

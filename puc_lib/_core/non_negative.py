@@ -17,9 +17,10 @@ from functools import cached_property
 
 import numpy as np
 from scipy import linalg, optimize
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from puc_lib._core.basis import Matrix, gaussian, median_distance, squared_distances
+from puc_lib._core.likelihood import level
 from puc_lib._core.scaling import column_scales, rescale
 
 _INTERCEPT_PENALTY = 1e-3  # of the ridge: too little to matter, but the minimum then always exists
@@ -123,11 +124,8 @@ def levelled(risk: Risk, coef: np.ndarray) -> np.ndarray:
     Nothing changes unless ``B`` was held at zero. There a higher intercept lowers ``A`` for free,
     so a prior a little too high would have every row called positive. One number cannot overfit.
     """
-    g, share = risk.design @ coef, min(risk.positive.sum() / risk.population.sum(), 0.999)
-    ends = logit(share) - np.array([g.max() + 1, g.min() - 1])
-    rise = optimize.brentq(
-        lambda by: np.average(expit(g + by), weights=risk.population) - share, *ends
-    )
+    share = min(risk.positive.sum() / risk.population.sum(), 0.999)
+    rise = level(risk.design @ coef, share, risk.population)
     return np.r_[coef[0] + rise, coef[1:]]
 
 

@@ -26,6 +26,7 @@ class Design:
 
     scenario: str
     labelled_share: float
+    fewest_hidden: float = _FEWEST_HIDDEN
 
     @classmethod
     def of(cls, labelled: np.ndarray, scenario: str, weights: np.ndarray | None = None) -> Self:
@@ -38,7 +39,7 @@ class Design:
 
     def hidden(self, prior: float) -> float:
         """The share of positives among the unlabelled rows."""
-        return max((prior - self.floor) / (1 - self.floor), _FEWEST_HIDDEN)
+        return max((prior - self.floor) / (1 - self.floor), self.fewest_hidden)
 
     def prior(self, hidden: float) -> float:
         """The inverse of ``hidden``."""

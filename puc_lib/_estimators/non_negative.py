@@ -179,7 +179,7 @@ def _merged(samples: Samples) -> tuple[Matrix, np.ndarray, np.ndarray]:
 
 def _fit_ratio(rows: Matrix, shares: np.ndarray, target: Matrix, alpha: float, seed: int) -> Ratio:
     """RuLSIF takes no weights, so its source is drawn at even steps through the rows' shares."""
-    size = min(np.count_nonzero(shares), TUNING_ROWS)
+    size = min(int(np.count_nonzero(shares)), TUNING_ROWS)
     source = rows[np.searchsorted(np.cumsum(shares), (np.arange(size) + _PHASE) / size)]
     target = subsample(target, TUNING_ROWS, stream(seed, "ratio"))
     space = Workspace({"source": source, "target": target}, Grid(), seed)

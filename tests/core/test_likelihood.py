@@ -6,6 +6,8 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from puc_lib._core import likelihood
+from puc_lib._core.maxima import Problem, Search
+from puc_lib._core.standard_errors import covariance
 
 SOLVERS = [likelihood.newton, likelihood.em, likelihood.mm]
 TRUTH = np.array([-0.3, 1.5, -1.0])
@@ -21,6 +23,10 @@ def plain(coef, design, s, c, ridge=0.0):
     """The objective as it is written on paper."""
     p = c * expit(design @ coef)
     return np.mean(np.log(np.where(s == 1, p, 1 - p))) - ridge / 2 * np.sum(coef[1:] ** 2)
+
+
+def unweighted(design, s):
+    return Problem(design, s, 0.0, np.ones(len(s)))
 
 
 def derivative(function, point, h=1e-5):
@@ -84,7 +90,6 @@ def test_em_takes_wards_steps():
     prior, n_p, n_u = 0.4, s.sum(), (1 - s).sum()
     offset = np.log((n_p + prior * n_u) / (prior * n_u))
     c = n_p / (n_p + prior * n_u)
-    assert likelihood.case_control_offset(c) == pytest.approx(offset)
     labels = np.where(s == 1, 1, prior)
     for steps in (1, 2, 3):
         model = LogisticRegression(
@@ -117,13 +122,13 @@ def test_joint_fit_matches_a_general_optimiser():
     oracle = optimize.minimize(
         lambda p: -plain(p[:3], design, s, expit(p[3])), np.zeros(4), jac="3-point", tol=1e-10
     )
-    c, fit = likelihood.fit_label_frequency(design, s)
+    c, fit = Search(unweighted(design, s)).label_frequency()
     assert_allclose([*fit.coef, c], [*oracle.x[:3], expit(oracle.x[3])], atol=1e-5)
 
 
 def test_joint_covariance_is_the_sandwich_of_all_the_parameters():
     design, s = draw(3000)
-    c, fit = likelihood.fit_label_frequency(design, s)
+    c, fit = Search(unweighted(design, s)).label_frequency()
 
     def rows(p):
         chance = p[3] * expit(design @ p[:3])
@@ -133,7 +138,7 @@ def test_joint_covariance_is_the_sandwich_of_all_the_parameters():
     scores = derivative(rows, point)
     inverse = np.linalg.inv(derivative(lambda p: derivative(rows, p).sum(axis=1), point, 1e-4))
     assert_allclose(
-        likelihood.covariance(design, s, c, 0.0, fit.coef, c_from="likelihood"),
+        covariance(unweighted(design, s), c, fit.coef, "likelihood", np.ones(len(s))),
         (inverse @ scores @ scores.T @ inverse)[:3, :3],
         rtol=1e-3,
     )
@@ -141,7 +146,7 @@ def test_joint_covariance_is_the_sandwich_of_all_the_parameters():
 
 def test_covariance_is_nan_away_from_a_maximum():
     design, s = draw()
-    result = likelihood.covariance(design, s, 0.5, 0.0, np.array([4.0, 0, 0]), c_from="sizes")
+    result = covariance(unweighted(design, s), 0.5, np.array([4.0, 0, 0]), "sizes", np.ones(len(s)))
     assert np.isnan(result).all()
 
 

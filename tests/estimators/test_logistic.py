@@ -54,6 +54,7 @@ def test_a_known_model_is_recovered(scenario, prior):
 
 
 @pytest.mark.parametrize(("scenario", "prior"), DESIGNS)
+@pytest.mark.slow
 def test_intervals_cover_95_per_cent_of_the_time(scenario, prior):
     repeats = 150 if prior is None else 500
     models = [
@@ -139,9 +140,9 @@ def test_label_codings_give_the_same_fit():
 def test_probability_columns_follow_classes_when_the_positive_label_sorts_first():
     X, s = draw("case-control")
     expected = PULogisticRegression(prior=PRIOR).fit(X, s).predict_proba(X)[:, 1]
-    model = PULogisticRegression(prior=PRIOR, pos_label="seen").fit(
-        X, np.where(s, "seen", "unknown")
-    )
+    model = PULogisticRegression(prior=PRIOR, pos_label="seen")
+    with pytest.warns(UserWarning, match="not sorted"):
+        model.fit(X, np.where(s, "seen", "unknown"))
     assert_allclose(model.predict_proba(X)[:, list(model.classes_).index("seen")], expected)
     assert_array_equal(model.predict(X) == "seen", expected > 0.5)
 
@@ -250,3 +251,63 @@ def test_a_label_frequency_that_the_data_cannot_settle_warns():
 def test_bad_settings_name_their_cause(options, message):
     with pytest.raises(ValueError, match=message):
         PULogisticRegression(**{"prior": PRIOR, **options}).fit(*draw("single-sample"))
+
+
+def with_outliers(kind, scenario):
+    """Data whose unlabelled rows hold values that no row should, and the rows left untouched."""
+    X, s = draw(scenario, 500)
+    far = np.flatnonzero(s == 0)[: 40 if kind == "a code in many rows" else 1]
+    if kind == "off the line":  # only the small difference of two columns tells of the class
+        X = np.c_[X[:, 1], X[:, 1] + X[:, 0] / 300]
+        X[far] = [-1.5, 1.5]
+    else:
+        X[far, 0] = 1e9 if kind == "a billion" else 999
+    if kind == "in two columns":
+        X[-1, 1] = -9999
+        s[-1], far = 0, np.r_[far, -1]
+    return X, s, np.delete(np.arange(len(s)), far)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("container", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(
+    "kind", ["one value", "a billion", "a code in many rows", "in two columns", "off the line"]
+)
+def test_outliers_do_not_trap_a_solver_on_a_low_peak(solver, container, kind):
+    X, s, clean = with_outliers(kind, "case-control")
+    expected = PULogisticRegression(PRIOR).fit(X[clean], s[clean]).decision_function(X[clean])
+    model = PULogisticRegression(PRIOR, solver=solver).fit(container(X), s)
+    assert model.converged_ and np.isfinite(errors(model)).all()
+    assert np.corrcoef(model.decision_function(X[clean]), expected)[0, 1] > 0.99
+
+
+def test_an_outlier_does_not_spoil_a_fitted_label_frequency():
+    X, s, clean = with_outliers("one value", "single-sample")
+    model = PULogisticRegression(scenario="single-sample")
+    expected = parameters(model.fit(X[clean], s[clean]))
+    assert_allclose(parameters(model.fit(X, s)), expected, atol=0.15)
+
+
+@pytest.mark.parametrize(("scenario", "prior"), DESIGNS)
+@pytest.mark.parametrize("known", [False, True])
+def test_integer_weights_equal_repeated_rows(scenario, prior, known):
+    X, s = draw(scenario, 800)
+    counts, e = np.random.default_rng(0).integers(4, size=len(s)), 0.5 + 0.2 * expit(X[:, 0])
+    rows = np.repeat(np.arange(len(s)), counts)
+    weighted, copied = (PULogisticRegression(prior, scenario=scenario) for _ in range(2))
+    weighted.fit(X, s, counts, propensity=e if known else None)
+    copied.fit(X[rows], s[rows], propensity=e[rows] if known else None)
+    assert_allclose(parameters(weighted), parameters(copied), atol=1e-5)
+    assert_allclose(errors(weighted), errors(copied), atol=1e-5)
+    assert weighted.log_likelihood_path_[-1] == pytest.approx(copied.log_likelihood_path_[-1])
+
+
+@pytest.mark.parametrize(("scenario", "prior"), DESIGNS)
+def test_copies_in_one_group_add_no_precision(scenario, prior):
+    X, s = draw(scenario)
+    rows = np.tile(np.arange(len(s)), 4)
+    model = PULogisticRegression(prior, scenario=scenario)
+    once = errors(model.fit(X, s))
+    assert_allclose(errors(model.fit(X[rows], s[rows])), once / 2, rtol=1e-4)
+    assert_allclose(errors(model.fit(X[rows], s[rows], groups=rows)), once, rtol=1e-4)
+    assert np.isnan(errors(model.fit(X, s, groups=np.arange(len(s)) % 2))).all()
