@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from puc_lib.benchmark._records import Record
+    from puc_lib.benchmark import Record
 
 RESULTS = Path(__file__).resolve().parents[1] / "results"
 RECOMPUTED = Path(__file__).resolve().parents[2] / "_build" / "results"
@@ -17,10 +17,9 @@ def record(name: str, recompute: bool = False) -> "Record":
     to _build/results, so the committed one stays as it is.
     """
     # Imported here because it is slow, and most chapters show no record.
+    from puc_lib import benchmark
     from puc_lib._studies import catalogue
-    from puc_lib.benchmark import _records as records
-    from puc_lib.benchmark import _runner as runner
 
     if recompute:
-        return runner.run(catalogue.find(name), jobs=-1, out=RECOMPUTED, progress=False)
-    return records.read_record(name, RESULTS)
+        return benchmark.run(catalogue.find(name), jobs=-1, out=RECOMPUTED, progress=False)
+    return benchmark.read_record(name, RESULTS)

@@ -52,8 +52,8 @@ def _jobs(text: str) -> int:
 
 def _run(arguments: argparse.Namespace) -> int:
     # Imported here, so that the other commands and --help do not wait for them.
+    from puc_lib import benchmark
     from puc_lib._studies import catalogue, published
-    from puc_lib.benchmark import _runner as runner
     from puc_lib.benchmark import _summaries as tables
 
     if arguments.name is None:
@@ -65,10 +65,10 @@ def _run(arguments: argparse.Namespace) -> int:
     experiment = catalogue.find(arguments.name)
     kept = "Finished trials are kept: repeat the command to run the rest."
     try:
-        record = runner.run(
+        record = benchmark.run(
             experiment, arguments.trials, arguments.jobs or 1, arguments.out, arguments.scheduler
         )
-    except runner.TrialsFailed as error:
+    except benchmark.TrialsFailed as error:
         print(f"puc reproduce: error: {error}\n{kept}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -98,6 +98,23 @@ def compare(
     >>> record.meta["settings"]["methods"]["PU"]["told"]
     ['X_target', 'prior']
     """
+    options = priors, supervised, preprocessor, seed
+    experiment = comparison(name, "A comparison of methods", methods, tasks, trials, *options)
+    return run(experiment, jobs=jobs, out=out, scheduler=scheduler, progress=progress)
+
+
+def comparison(
+    name: str,
+    description: str,
+    methods: Mapping[str, Any] | Iterable[str],
+    tasks: Iterable[Task | str] | Task | str,
+    trials: int,
+    priors: str = "both",
+    supervised: Collection[str] = (),
+    preprocessor: Any = None,
+    seed: int = 0,
+) -> Experiment:
+    """The experiment that :func:`compare` runs."""
     check_choice("priors", priors, tuple(fitting.PRIORS))
     estimators = _estimators(methods)
     supervised = [supervised] if isinstance(supervised, str) else supervised
@@ -115,11 +132,7 @@ def compare(
         "preprocessor": None if preprocessor is None else _text(preprocessor),
     }
     function = partial(_trial, list(estimators.items()), priors, references, preprocessor)
-    description = f"A comparison of {', '.join(estimators)}"
-    experiment = Experiment.on_tasks(
-        name, description, tasks, function, trials, settings, seed=seed
-    )
-    return run(experiment, jobs=jobs, out=out, scheduler=scheduler, progress=progress)
+    return Experiment.on_tasks(name, description, tasks, function, trials, settings, seed=seed)
 
 
 def _trial(
@@ -177,7 +190,7 @@ def _describe(name: str, estimator: Any, priors: str) -> dict[str, Any]:
         warnings.warn(
             f"A part of {name} takes X_target, but the estimator around it does not pass that on, "
             "so it is fitted without the target.",
-            stacklevel=3,
+            stacklevel=5,
         )
     return {"estimator": _text(estimator), "told": sorted(told)}
 

@@ -137,7 +137,7 @@ def _describe(task: Task) -> dict[str, Any]:
         warnings.warn(
             f"The task {task.name!r} has too few rows for its sizes, so its samples shrink to "
             f"about: {sizes}. Choose others with sizes=.",
-            stacklevel=4,
+            stacklevel=2,
         )
     return {
         "scenario": task.scenario,

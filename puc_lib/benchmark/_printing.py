@@ -72,7 +72,7 @@ def plot(
     """A row for each data set, with each method's gain and its interval."""
     import matplotlib.pyplot as plt  # slow, and only figures need it
 
-    from puc_lib._plots import INK
+    from puc_lib._plots import colour
 
     known = list(summarise(frame, references, score).index.unique("method"))
     baseline = baseline or ([method for method in known if method not in references] or known)[-1]
@@ -81,20 +81,20 @@ def plot(
         raise ValueError(f"No method can be set against {baseline!r}. The methods are {known}.")
     if ax is None:
         height = 1.6 + len(datasets) * (0.15 + 0.17 * len(methods))
-        ax = plt.subplots(figsize=(4.8, height), layout="constrained")[1]
+        ax = plt.subplots(figsize=(5.4, height), layout="constrained")[1]
     offsets = np.linspace(-0.5, 0.5, len(methods) + 2)[1:-1]
-    for number, (method, colour) in enumerate(zip(methods, _colours(methods), strict=True)):
+    for number, (method, shade) in enumerate(zip(methods, _colours(methods), strict=True)):
         gain = gains(frame, method, baseline, score)
         ax.errorbar(
             gain["mean"],
             datasets.get_indexer(gain.index) + offsets[number],
             xerr=(gain["high"] - gain["mean"]).replace(np.inf, np.nan),
             fmt=MARKERS[number % len(MARKERS)],
-            color=colour,
+            color=shade,
             label=method,
         )
     unit = "Points of error saved" if score == "error" else f"Gain in {TITLES.get(score, score)}"
-    ax.axvline(0, color=INK, linewidth=1)
+    ax.axvline(0, color=colour("guide"), linewidth=1)
     ax.set_yticks(range(len(datasets)), datasets)
     ax.set(xlabel=f"{unit} over {baseline}", ylim=(len(datasets) - 0.5, -0.5))
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, columnspacing=1)
@@ -102,13 +102,12 @@ def plot(
 
 
 def _colours(methods: list[str]) -> list[str]:
-    """The book's colour for a method that has one, and a colour not yet taken for any other."""
-    from puc_lib._plots import STYLE, colour
+    """The book's colour for a method that has one, and matplotlib's next for any other."""
+    from puc_lib._plots import colour
 
     chosen = {}
     for method in methods:
         with contextlib.suppress(ValueError):
             chosen[method] = colour(method)
-    palette = STYLE["axes.prop_cycle"].by_key()["color"][::-1]
-    spare = itertools.cycle([value for value in palette if value not in chosen.values()] or palette)
+    spare = (f"C{number}" for number in itertools.count())
     return [chosen.get(method) or next(spare) for method in methods]

@@ -9,6 +9,7 @@ import hashlib
 import io
 import json
 import os
+from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -171,15 +172,43 @@ def parse(table: str, description: str) -> Record:
     return Record(frame, meta)
 
 
-def read_record(name: str, folder: str | os.PathLike[str]) -> Record:
-    """Read the record ``name`` from ``folder``."""
-    remedy = f"`puc reproduce {name} --out {folder}` writes it."
+def read_record(name: str, folder: str | os.PathLike[str] | None = None) -> Record:
+    """Read a record, and check that its two files belong together.
+
+    Parameters
+    ----------
+    name : str
+        The record's files are ``NAME.csv`` and ``NAME.json``.
+    folder : path or None
+        Where they are. None looks among the book's records, which are installed with the package.
+
+    Examples
+    --------
+    >>> record = read_record("table2").select(dataset="a9a", prior="known")
+    >>> record.meta["trials"], record.frame["method"].unique().tolist()
+    (100, ['PUc', 'PU', 'PNc', 'PN'])
+    """
+    folder = _installed_records() if folder is None else folder
     try:
         return parse(*(Path(folder, name + end).read_text("utf-8") for end in (".csv", ".json")))
     except FileNotFoundError as error:
-        raise FileNotFoundError(f"There is no record {name} in {folder}. {remedy}") from error
+        found = ", ".join(sorted(path.stem for path in Path(folder).glob("*.csv"))) or "none"
+        raise FileNotFoundError(
+            f"There is no record {name} in {folder}, which has {found}. If it is one of the "
+            f"book's, `puc reproduce {name}` writes it."
+        ) from error
     except (ValueError, KeyError) as error:
-        raise ValueError(f"The record {name} cannot be read: {error}. {remedy}") from error
+        raise ValueError(f"The record {name} cannot be read: {error}. Run it again.") from error
+
+
+def _installed_records() -> Path:
+    """The folder in a checkout of the project, or else the copy that pip made of it."""
+    checkout = Path(__file__).parents[2] / "notebooks" / "results"
+    if not checkout.is_dir():
+        for file in metadata.files("puc-lib") or ():
+            if file.parent.name == "records":
+                return Path(file.locate()).parent.resolve()
+    return checkout
 
 
 def _checksum(text: str) -> str:

@@ -24,6 +24,12 @@ def load_mnist() -> Labelled:
         Grey levels divided by 255, as float32.
     y : array of shape (60000,)
         The digit, 0 to 9.
+
+    Examples
+    --------
+    >>> X, y = load_mnist()  # doctest: +SKIP
+    >>> X.shape, int(y.max())  # doctest: +SKIP
+    ((60000, 784), 9)
     """
     images = _read_idx("train-images-idx3-ubyte.gz")
     digits = _read_idx("train-labels-idx1-ubyte.gz")
@@ -38,6 +44,12 @@ def load_banana() -> Labelled:
     X : array of shape (5300, 2)
     y : array of shape (5300,)
         1 for the positive class, 0 for the negative.
+
+    Examples
+    --------
+    >>> X, y = load_banana()  # doctest: +SKIP
+    >>> X.shape, int(y.sum())  # doctest: +SKIP
+    ((5300, 2), 2376)
     """
     with zipfile.ZipFile(fetch("banana.zip")) as archive:
         return _read_libsvm(archive.read("banana.all.txt"), n_features=2)
@@ -54,6 +66,12 @@ def load_susy() -> Labelled:
     X : array of shape (19932, 18)
     y : array of shape (19932,)
         1 for signal, 0 for background.
+
+    Examples
+    --------
+    >>> X, y = load_susy()  # doctest: +SKIP
+    >>> X.shape, int(y.sum())  # doctest: +SKIP
+    ((19932, 18), 8250)
     """
     parts = [np.loadtxt(fetch(f"susy-10k-{part}.data"), delimiter=",") for part in ("tra", "tst")]
     rows = np.vstack(parts)
@@ -70,6 +88,12 @@ def load_ijcnn1() -> Labelled:
     X : array of shape (49990, 22)
     y : array of shape (49990,)
         1 for the positive class, 0 for the negative.
+
+    Examples
+    --------
+    >>> X, y = load_ijcnn1()  # doctest: +SKIP
+    >>> X.shape, int(y.sum())  # doctest: +SKIP
+    ((49990, 22), 4853)
     """
     return _read_libsvm(bz2.decompress(fetch("ijcnn1.trn.bz2").read_bytes()), n_features=22)
 
@@ -83,6 +107,12 @@ def load_newsgroups() -> Labelled:
         1 where the posting holds the word, otherwise 0.
     y : array of shape (16242,)
         The group: 1 comp, 2 rec, 3 sci, 4 talk.
+
+    Examples
+    --------
+    >>> X, y = load_newsgroups()  # doctest: +SKIP
+    >>> X.shape, int((y == 1).sum())  # doctest: +SKIP
+    ((16242, 100), 4605)
     """
     content = loadmat(fetch("20news_w100.mat"), variable_names=["documents", "newsgroups"])
     X = np.ascontiguousarray(content["documents"].toarray().T, dtype=np.float64)
@@ -97,6 +127,12 @@ def load_a9a() -> Labelled:
     X : array of shape (32561, 123)
     y : array of shape (32561,)
         1 for the higher income class, otherwise 0.
+
+    Examples
+    --------
+    >>> X, y = load_a9a()  # doctest: +SKIP
+    >>> X.shape, int(y.sum())  # doctest: +SKIP
+    ((32561, 123), 7841)
     """
     return _read_libsvm(fetch("a9a").read_bytes(), n_features=123)
 

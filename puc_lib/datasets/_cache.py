@@ -10,6 +10,7 @@ import pooch
 from filelock import FileLock
 
 TIMEOUT_SECONDS = 30
+RETRIES = 4  # pooch waits 1, 2, 3 and 4 seconds before them, for a server that is busy
 
 
 class Source(NamedTuple):
@@ -61,14 +62,18 @@ def _download(source: Source, path: Path) -> None:
     staging = path.parent / ".downloading"
     shutil.rmtree(staging, ignore_errors=True)  # what a killed download left
     try:
-        downloaded = pooch.retrieve(
-            source.url,
-            source.checksum,
-            fname=path.name,
-            path=staging,
-            downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS),
+        store = pooch.create(
+            staging,
+            base_url="",
+            registry={path.name: source.checksum},
+            urls={path.name: source.url},
+            retry_if_failed=RETRIES,
         )
-        os.replace(downloaded, path)
+        downloaded = store.fetch(
+            path.name, downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+        )
+        # pooch's file is for its owner alone. A copy is a new file, whose mode follows the umask.
+        os.replace(shutil.copyfile(downloaded, staging / ".copy"), path)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 

@@ -84,6 +84,12 @@ def load_real_shift(name: str) -> RealShift:
         1 for a positive, and 0 for a negative.
     in_source : array of bool
         Whether each row belongs to the source. The others are the target.
+
+    Examples
+    --------
+    >>> X, y, in_source = load_real_shift("diamonds")  # doctest: +SKIP
+    >>> X.shape, float(X["carat"][in_source].max())  # doctest: +SKIP
+    ((53940, 9), 0.69)
     """
     if name not in RECIPES:
         raise ValueError(f"There is no real shift {name!r}. Choose from {', '.join(RECIPES)}.")

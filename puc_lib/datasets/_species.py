@@ -26,6 +26,12 @@ def load_eels() -> tuple[pd.DataFrame, pd.DataFrame]:
         1,000 and 500 sites. In both, ``Angaus`` is 1 where *Anguilla australis* was caught
         (the test file calls it ``Angaus_obs``). ``LocSed`` has gaps, ``Method`` is missing
         throughout ``test``, and only ``train`` has ``Site``.
+
+    Examples
+    --------
+    >>> train, test = load_eels()  # doctest: +SKIP
+    >>> len(train), int(train["Angaus"].sum())  # doctest: +SKIP
+    (1000, 202)
     """
     train, test = read_r("Anguilla_train.RData"), read_r("Anguilla_test.RData")
     return train, test.rename(columns={"Angaus_obs": "Angaus"})
@@ -44,6 +50,11 @@ def load_plants() -> Plants:
         The environment at 19,120 surveyed sites.
     survey_labels : DataFrame
         The same sites in the same order, with a 0/1 column for each species.
+
+    Examples
+    --------
+    >>> load_plants().presences["spid"].nunique()  # doctest: +SKIP
+    52
     """
     names = ("NZtrain_po", "NZtrain_bg", "NZtest_env", "NZtest_pa")
     return Plants(*(read_r(f"{name}.rds") for name in names))

@@ -2,10 +2,12 @@
 
 import errno
 import hashlib
+import os
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -22,11 +24,14 @@ class Handler(BaseHTTPRequestHandler):
         if fault == "gone":
             self.send_error(404)
             return
+        if fault == "busy" and self.server.requests <= 2:
+            self.send_error(429)
+            return
         self.send_response(200)
         if fault != "cut silently":
             self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
-        bodies = {None: CONTENT, "corrupt": CONTENT[::-1]}
+        bodies = {None: CONTENT, "busy": CONTENT, "corrupt": CONTENT[::-1]}
         self.wfile.write(bodies.get(fault, CONTENT[:5000]))
 
     def log_message(self, *args):
@@ -48,6 +53,8 @@ def server(folder, monkeypatch):
     sources = {name: s._replace(url=server.url) for name, s in _cache.registry().items()}
     sources["a.bin"] = _cache.Source(f"sha256:{hashlib.sha256(CONTENT).hexdigest()}", server.url)
     monkeypatch.setattr(_cache, "registry", lambda: sources)
+    server.waits = []
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=server.waits.append))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield server
@@ -86,6 +93,22 @@ def test_a_bad_download_is_not_kept_and_the_error_says_what_to_do(server, folder
     assert _cache.fetch("a.bin").read_bytes() == CONTENT
 
 
+def test_a_busy_server_is_asked_again_after_a_wait(server):
+    server.fault = "busy"
+    assert _cache.fetch("a.bin").read_bytes() == CONTENT
+    assert (server.requests, server.waits) == (3, [1, 2])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs permission bits")
+@pytest.mark.parametrize(("umask", "mode"), [(0o022, 0o644), (0o002, 0o664), (0o077, 0o600)])
+def test_a_downloaded_files_mode_follows_the_umask(server, umask, mode):
+    before = os.umask(umask)
+    try:
+        assert _cache.fetch("a.bin").stat().st_mode & 0o777 == mode
+    finally:
+        os.umask(before)
+
+
 def test_a_damaged_file_is_never_used_and_is_replaced_when_it_can_be(server, folder):
     folder.mkdir()
     (folder / "a.bin").write_bytes(CONTENT[:-1])
@@ -116,10 +139,16 @@ def test_a_read_only_folder_serves_what_it_holds_and_explains_the_rest(server, f
     assert (server.requests, list(folder.iterdir())) == (0, [folder / "a.bin"])
 
 
-@pytest.mark.parametrize("loader", datasets.__all__)
+@pytest.mark.parametrize("loader", [name for name in datasets.__all__ if name.startswith("load_")])
 def test_no_loader_has_a_stand_in(server, loader):
+    arguments = ["crash"] if loader == "load_real_shift" else []
     with pytest.raises(FileNotFoundError, match="wrong checksum"):
-        getattr(datasets, loader)()
+        getattr(datasets, loader)(*arguments)
+
+
+def test_an_unknown_real_shift_is_refused_with_the_known_ones(server):
+    with pytest.raises(ValueError, match="'Forest'.*forest, crash"):
+        datasets.load_real_shift("Forest")
 
 
 def test_the_default_folder_is_the_users_cache(monkeypatch):
