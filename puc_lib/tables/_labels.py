@@ -1,14 +1,27 @@
-"""Tell the labelled positives from the unlabelled rows."""
+"""Read the columns that say what is known of a row: its label, its check and its group."""
 
 import numpy as np
+import pandas as pd
 
 from puc_lib.tables._limits import MIN_ROWS
 from puc_lib.tables._reading import Table
-from puc_lib.tables._values import MISSING, NO, YES, fold, number_readings, quote
+from puc_lib.tables._values import (
+    MISSING,
+    NO,
+    UNKNOWN,
+    YES,
+    fold,
+    fold_cells,
+    number_readings,
+    quote,
+)
 
 POSITIVE = YES | {"1", "t", "p", "pos", "positive", "x", "✓", "✔", "labelled", "labeled"}
 NEGATIVE = NO | {"0", "-1", "f", "neg", "negative"}
-UNLABELLED = MISSING | {"u", "unlabelled", "unlabeled", "unknown", "none"}
+UNLABELLED = MISSING | UNKNOWN | {"u", "unlabelled", "unlabeled"}
+FOUND = POSITIVE - {"x"} | {"hit", "found", "confirmed", "✅"}
+NOT_FOUND = NEGATIVE | {"miss", "not found", "✗", "✘", "❌"}
+NOT_CHECKED = UNLABELLED | {"unchecked", "not checked", "pending", "todo", "to do", "unsure"}
 
 
 def _spelling(text: str) -> str:
@@ -16,32 +29,34 @@ def _spelling(text: str) -> str:
     return f"{next(iter(readings.values())) + 0:.15g}" if readings else fold(text)
 
 
+def _spellings(written: pd.Series) -> pd.Series:
+    return written.astype(object).map({text: _spelling(text) for text in written.unique()})
+
+
 def read_labels(table: Table, column: str, positive: str | None, notes: list[str]) -> np.ndarray:
     """1 for each labelled positive and 0 for every other row."""
-    written = table.cells[column]
-    labels = written.map({text: _spelling(text) for text in written.unique()})
-    seen, name = set(labels), quote(table.header[column])
-    listed = ", ".join(map(quote, written[~labels.duplicated()].iloc[:8]))
-    unknown = seen - POSITIVE - NEGATIVE - UNLABELLED
-    if positive is not None:
-        positives = {_spelling(positive)}
-        if not unknown and positives <= POSITIVE:
-            positives = POSITIVE
+    labels = _spellings(table.cells[column])
+    seen, name = set(labels), quote(column)
+    listed = ", ".join(map(quote, table.cells[column][~labels.duplicated()].iloc[:8]))
+    unknown, positives = seen - POSITIVE - NEGATIVE - UNLABELLED, POSITIVE
+    if positive == "any" and positive not in seen:
+        positives = POSITIVE | unknown
+    elif positive is not None:
+        if unknown or _spelling(positive) not in POSITIVE:
+            positives = {_spelling(positive)}
     elif len(unknown) == 1 and seen - unknown <= UNLABELLED:
         positives = unknown
         notes.append(f"The only label in {name}, {quote(min(unknown))}, was taken as positive.")
     elif unknown:
-        line = labels.index[labels.isin(unknown)][0]
         raise ValueError(
-            f"Cannot tell whether {table.where(column, line)} marks a positive. The column holds "
-            f"{listed}. Correct it, or name the positive label with --positive."
+            f"Cannot tell whether {table.where(column, labels.isin(unknown).idxmax())} marks a "
+            f"positive. The column holds {listed}. Correct it, name the positive label with "
+            "--positive, or give --positive any if every entry marks one."
         )
-    else:
-        positives = POSITIVE
     if seen & NEGATIVE - positives and len(seen & NEGATIVE | {""} & seen) > 1:
         notes.append(
-            f"Column {name} holds {listed}. Every row that is not positive counts as unlabelled; "
-            "confirmed negatives get no special use."
+            f"Column {name} holds {listed}. Every row that is not positive counts as unlabelled. "
+            "To use rows that you have checked, enter them in a column of their own for --checked."
         )
     y = labels.isin(positives).to_numpy(dtype=int)
     for count, kind in ((y.sum(), "labelled positives"), ((1 - y).sum(), "unlabelled rows")):
@@ -51,3 +66,25 @@ def read_labels(table: Table, column: str, positive: str | None, notes: list[str
                 f"Column {name} holds {listed}."
             )
     return y
+
+
+def read_checks(table: Table, column: str, positive: str) -> np.ndarray:
+    """1 where a check found a positive, 0 where it found none, and NaN where nobody looked."""
+    checks = _spellings(table.cells[column])
+    meanings = dict.fromkeys(NOT_CHECKED, np.nan) | dict.fromkeys(NOT_FOUND, 0.0)
+    meanings |= dict.fromkeys(FOUND | {_spelling(positive)} - meanings.keys(), 1.0)
+    if checks.isin(["✓", "✔"]).any():  # beside ticks, an x is a cross
+        meanings["x"] = 0.0
+    if not (understood := checks.isin(meanings)).all():
+        raise ValueError(
+            f"Cannot tell what the check {table.where(column, understood.idxmin())} found. Write "
+            "yes for a positive and no for a negative, and leave the other rows blank."
+        )
+    return checks.map(meanings).to_numpy(float)
+
+
+def read_groups(table: Table, column: str) -> np.ndarray:
+    """A number for each group of rows. A row with no entry is a group of its own."""
+    cells = fold_cells(table.cells[column])
+    codes, alone = pd.factorize(cells)[0], cells.isin(MISSING).to_numpy(bool)
+    return pd.factorize(np.where(alone, -1 - np.arange(len(codes)), codes))[0]

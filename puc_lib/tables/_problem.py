@@ -1,20 +1,26 @@
-"""Put two files together as one learning problem."""
+"""Put one or two tables together as one learning problem."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
+from puc_lib._estimators.encoder import KINDS, TableEncoder
+from puc_lib._estimators.inputs import check_choice
 from puc_lib.tables import _limits as limits
-from puc_lib.tables._columns import Column, type_columns
-from puc_lib.tables._features import encode
-from puc_lib.tables._labels import read_labels
-from puc_lib.tables._reading import Table, read_table
-from puc_lib.tables._values import column_key, quote
+from puc_lib.tables._columns import TYPES, Column, ColumnReader
+from puc_lib.tables._labels import read_checks, read_groups, read_labels
+from puc_lib.tables._reading import Table, find_table, frame_table, match_column, no_such_column
+from puc_lib.tables._values import column_key, fold, quote, read_numbers
+
+Source: TypeAlias = str | Path | pd.DataFrame
 
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+LEAK_AUC = 0.98  # hidden positives keep an honest feature well below this
 
 
 @dataclass
@@ -22,96 +28,226 @@ class Problem:
     """What the estimators are given, where it came from, and what was assumed on the way."""
 
     train: Table
-    target: Table
-    X: pd.DataFrame
+    target: Table | None
+    label: str
+    positive: str  # the commonest label of a positive, as written
     y: np.ndarray
-    X_target: pd.DataFrame
+    checked: np.ndarray | None  # 1, 0, or NaN where nobody looked
+    checked_target: np.ndarray | None
+    groups: np.ndarray | None
+    frame: pd.DataFrame  # the columns in use, typed and in their own units
+    frame_target: pd.DataFrame | None
+    kinds: dict[str, str]  # of those columns
+    encoder: TableEncoder
+    X: pd.DataFrame
+    X_target: pd.DataFrame | None
     columns: pd.DataFrame  # one row for each column of the files: how it was used
+    earlier: list[str]  # the score and rank that an earlier run left in the table to score
     notes: list[str]
+
+    @property
+    def same(self) -> bool:
+        """Whether the target holds the very rows of the training table."""
+        return self.frame.equals(self.frame_target)
+
+    def describe(self) -> str:
+        """How each column was read, with a line for each way."""
+        uses = self.columns.groupby("read as", sort=False)["column"]
+        return "\n".join(f"  {use}: {', '.join(map(quote, names))}" for use, names in uses)
 
 
 def load_problem(
-    train_path: str | Path,
-    target_path: str | Path,
+    train: Source,
+    target: Source | None,
     label: str,
     *,
+    checked: str | None = None,
+    group: str | None = None,
+    types: Mapping[str, str] | None = None,
+    missing: Sequence[str | float] = (),
     ignore: Sequence[str] = (),
     keep: Sequence[str] = (),
     positive: str | None = None,
     decimal: str | None = None,
     date_order: str | None = None,
-    encoding: str | None = None,
+    encoding: str | Sequence[str] | None = None,
     sheets: Sequence[str] = (),
 ) -> Problem:
-    """Read both files. The arguments are the options of ``puc score``."""
+    """Read the tables. The arguments are the options of ``puc score``."""
+    check_choice("--decimal", decimal or "point", list(DECIMAL_MARKS))
+    check_choice("--date-order", date_order or "dmy", ["dmy", "mdy"])
     notes: list[str] = []
-    if len(sheets) > 2:
-        raise ValueError("Give --sheet at most twice: for the training file, then the target.")
-    first, last = (sheets[0], sheets[-1]) if sheets else (None, None)
-    train = read_table(Path(train_path), [label], notes, encoding, first)
-    label = train.find(label)
-    expected = [name for key, name in train.header.items() if key != label]
-    if not expected:
-        raise ValueError(f"{train.name} has no column but the label.")
-    target = read_table(Path(target_path), expected, notes, encoding, last)
-    y = read_labels(train, label, positive, notes)
-    if len(target.cells) < limits.MIN_ROWS:
-        raise ValueError(
-            f"{target.name} has {len(target.cells)} rows, and at least {limits.MIN_ROWS} are "
-            "needed to see how it differs from the training file."
+    sources = [train] if target is None else [train, target]
+    tables = _read(sources, str(label), notes, _listed(encoding), _listed(sheets))
+    first, last = tables[0], tables[-1]
+    names = list(first.header | last.header)
+
+    def find(name: str, among: Any = names) -> str:
+        if (found := match_column(str(name), among)) is None:
+            raise ValueError(no_such_column(first.name, [str(name)], list(among)))
+        return found
+
+    def find_all(given: Any) -> list[str]:
+        lists = (
+            [name] if match_column(name, names) else name.split(",") for name in _listed(given)
         )
+        return [find(name) for names in lists for name in names]
 
-    names = {key: name.strip() or key for key, name in (target.header | train.header).items()}
-    unused = {key: f"only in {train.name}" for key in names if key not in target.header}
-    unused |= {key: f"only in {target.name}" for key in names if key not in train.header}
-    unused |= dict.fromkeys(_find(ignore, names, train), "ignored on request")
-    unused[label] = "the label"
-    kept = _find(keep, names, train)
-    for key in kept:
-        if key in unused:
-            raise ValueError(f"Column {quote(names[key])} cannot be kept: it is {unused[key]}.")
-    shared = sorted(set(names) - set(unused))  # so that the order in the files does not matter
-    mark = DECIMAL_MARKS[decimal] if decimal else None
-    typed = type_columns((train, target), shared, notes, mark, date_order, kept)
-    columns = dict(zip(shared, typed, strict=True))
-    columns |= {key: Column(names[key], "unused", reason=why) for key, why in unused.items()}
+    label = find(label, first.header)
+    y = read_labels(first, label, None if positive is None else str(positive), notes)
+    positive = first.cells[label][y == 1].mode()[0].strip()
+    checked, group = checked and find(checked), group and find(group, first.header)
+    if label in (checked, group):
+        raise ValueError(f"Column {quote(label)} is the label. Checks and groups need their own.")
+    checks = [read_checks(t, checked, positive) if checked in t.header else None for t in tables]
+    if checks[0] is not None and (refuted := (checks[0] == 0) & (y == 1)).any():
+        cell = first.where(str(checked), first.cells.index[refuted][0])
+        raise ValueError(f"The check {cell} is of a labelled positive. Clear it, or the label.")
 
-    rows = pd.concat([train.cells[[]], target.cells[[]]], keys=[0, 1]).index
-    features: dict[str, np.ndarray] = {}
-    summary = {}
-    for key, column in columns.items():
-        encoded = encode(column, rows, notes)
-        features |= encoded
-        what, remedy = "Rows times features come to {}", "Use fewer rows, or --ignore columns."
-        limits.check_limit(len(features) * len(rows), limits.MAX_VALUES, what, remedy)
-        use = column.kind if encoded else f"not used: {column.reason or 'too little variation'}"
-        summary[key] = (column.name, use, len(encoded))
-        if column.reason.startswith(("looks like", "empty", f"only in {train.name}")):
-            remedy = " If it is not one, use --keep." if "an id" in column.reason else ""
-            notes.append(f"Column {quote(column.name)} was not used ({column.reason}).{remedy}")
-    table = pd.DataFrame([summary[key] for key in names], columns=["column", "read as", "features"])
-    if not features:
-        reasons = "; ".join(f"{quote(name)} is {use}" for name, use, _ in table.values[:8])
+    stated = {find(name): kind for name, kind in (types or {}).items()}
+    for name, kind in stated.items():
+        check_choice(f"The type of {quote(name)}", kind, TYPES)
+    kept = [*find_all(keep), *(name for name in stated if stated[name] != "id")]
+    earlier = [[] if "score" in kept else _earlier_results(table) for table in tables]
+    lacking = {name: f"only in {first.name}" for name in names if name not in last.header}
+    unused = lacking | {name: f"only in {last.name}" for name in names if name not in first.header}
+    unused |= dict.fromkeys(earlier[0], "the result of an earlier run")
+    unused |= {name: "an id, as stated" for name in stated if stated[name] == "id"}
+    unused |= dict.fromkeys(find_all(ignore), "ignored on request")
+    roles = {checked: "the checks", group: "the groups", label: "the label"}
+    unused |= {name: role for name, role in roles.items() if name}
+    for name in unused.keys() & kept:
+        raise ValueError(f"Column {quote(name)} cannot be used: it is {unused[name]}.")
+
+    shared = sorted(set(names) - set(unused), key=lambda name: (column_key(name), name))
+    columns = [Column(name, stated.get(name, ""), name in kept) for name in shared]
+    codes: dict[str, list[str]] = {name: [] for name in names}
+    for entry in _listed(missing):
+        name, _, code = entry.rpartition("=")
+        for each in [find(name)] if name else names:
+            codes[each].append(fold(code))
+    ColumnReader(tables, notes, [DECIMAL_MARKS.get(decimal or ""), date_order], codes).read(columns)
+    unused |= {column.name: column.reason for column in columns if column.reason}
+
+    typed, kinds = {}, {}
+    for column in columns:
+        if not column.reason:
+            typed[column.name], kinds[column.name] = column.values, column.kind
+        if column.is_limit is not None:
+            name = f"{column.name} is a limit"
+            typed[name], kinds[name] = column.is_limit, "yes/no"
+    rows = pd.DataFrame(typed, pd.RangeIndex(sum(len(table.cells) for table in tables)))
+    frames = [rows[: len(y)], rows[len(y) :].reset_index(drop=True)][: len(tables)]
+    encoder = TableEncoder({name: k if k in KINDS else "number" for name, k in kinds.items()})
+    counts = pd.Series(encoder.fit(frames[0]).sources_ if typed else []).value_counts()
+    summary = pd.DataFrame(
+        [
+            (name, kinds[name], counts[name])
+            if name in counts
+            else (name, f"not used: {unused.get(name, 'too little variation')}", 0)
+            for name in dict.fromkeys([*names, *kinds])
+        ],
+        columns=["column", "read as", "features"],
+    )
+    if counts.empty:
+        reasons = "; ".join(f"{quote(name)} is {use}" for name, use, _ in summary.values[:8])
         raise ValueError(f"No column is left to learn from: {reasons}.")
-    matrix = pd.DataFrame(features)
-    X, X_target = matrix[: len(y)], matrix[len(y) :].reset_index(drop=True)
+    what, remedy = "Rows times features come to {}", "Use fewer rows, or --ignore columns."
+    limits.check_limit(counts.sum() * len(rows), limits.MAX_VALUES, what, remedy)
+    features = encoder.get_feature_names_out()
+    X = [pd.DataFrame(encoder.transform(frame), columns=features, copy=False) for frame in frames]
     notes += [
         f"{quote(name)} alone tells labelled from unlabelled rows almost perfectly. If it records "
         "the labelling and not the case, leave its column out with --ignore."
-        for name in _leaks(X, y)[:3]
+        for name in _leaks(X[0], y)[:3]
     ]
-    return Problem(train, target, X, y, X_target, table, list(dict.fromkeys(notes)))
+    notes += [
+        f"Column {quote(name)} was not used ({reason})."
+        for name, reason in lacking.items()
+        if unused[name] is reason
+    ]
+    notes += [
+        f"Column {quote(column.name)} was not used ({column.reason})."
+        + (" If it is not one, use --keep." if column.kind == "id" else "")
+        for column in columns
+        if column.reason
+    ]
+    two = target is not None
+    return Problem(
+        train=first,
+        target=last if two else None,
+        label=label,
+        positive=positive,
+        y=y,
+        checked=checks[0],
+        checked_target=checks[-1] if two else None,
+        groups=read_groups(first, group) if group else None,
+        frame=frames[0],
+        frame_target=frames[-1] if two else None,
+        kinds=kinds,
+        encoder=encoder,
+        X=X[0],
+        X_target=X[-1] if two else None,
+        columns=summary,
+        earlier=earlier[-1],
+        notes=list(dict.fromkeys(notes)),
+    )
 
 
-def _find(given: Sequence[str], names: dict[str, str], train: Table) -> list[str]:
-    """The keys of the columns that an option names, one at a time or separated by commas."""
-    parts = [
-        p for name in given for p in ([name] if column_key(name) in names else name.split(","))
-    ]
-    return [column_key(part) if column_key(part) in names else train.find(part) for part in parts]
+def _listed(given: Any) -> list[str]:
+    """An option that takes one value or several."""
+    return [] if given is None else [*map(str, [given] if np.isscalar(given) else given)]
+
+
+def _read(
+    sources: list[Source], label: str, notes: list[str], encodings: list[str], sheets: list[str]
+) -> list[Table]:
+    """The tables, with the target's columns named as the training table's."""
+    for option, given in (("--encoding", encodings), ("--sheet", sheets)):
+        if len(given) > len(sources):
+            raise ValueError(f"Give {option} once, or once for each file: TRAIN's, then TARGET's.")
+    found, expected = [], [label]
+    for source, end, name in zip(sources, (0, -1), ("the table", "the target"), strict=False):
+        if isinstance(source, pd.DataFrame):
+            found.append(frame_table(source, name))
+        else:
+            encoding, sheet = (given[end] if given else None for given in (encodings, sheets))
+            found.append(find_table(Path(source), expected, notes, encoding, sheet, label))
+        size, remedy = sum(table.size for table in found), "Use fewer rows or columns."
+        limits.check_limit(size, limits.MAX_CELLS, "The input has {} cells", remedy)
+        expected = [title for title in found[0].titles if fold(title) not in ("", fold(label))]
+        if not expected:
+            raise ValueError(f"{found[0].name} has no column but the label.")
+    train, *targets = tables = [table.read() for table in found]
+    for target in targets:
+        if len(target.cells) < limits.MIN_ROWS:
+            raise ValueError(
+                f"{target.name} has {len(target.cells)} rows, and at least {limits.MIN_ROWS} are "
+                "needed to see how it differs from the training file."
+            )
+        spare = [name for name in target.header if name not in train.header]
+        absent = [name for name in train.header if name not in target.header]
+        renamed = {match_column(name, spare): name for name in absent}
+        target.header = {renamed.get(name, name): title for name, title in target.header.items()}
+        target.cells.columns = list(target.header)
+    return tables
+
+
+def _earlier_results(table: Table) -> list[str]:
+    """The columns "score" and "rank", if the one is ranked by the other as in scores.csv."""
+    if not {"score", "rank"} <= table.header.keys():
+        return []
+    score, rank = (read_numbers(table.cells[name]).min(axis=1) for name in ("score", "rank"))
+    ranked = score.reindex(rank.sort_values().index)
+    return (
+        ["score", "rank"]
+        if len(rank) > 1 and rank.is_unique and ranked.is_monotonic_decreasing
+        else []
+    )
 
 
 def _leaks(X: pd.DataFrame, y: np.ndarray) -> list[str]:
-    """The features whose AUC for the label is nearly 0 or 1."""
-    aucs = {name: (X[name].rank()[y == 1].mean() - (y.sum() + 1) / 2) / (1 - y).sum() for name in X}
-    return [name for name, auc in aucs.items() if abs(auc - 0.5) > 0.48]
+    """The features whose AUC for the label is nearly 0 or 1, judged on a few thousand rows."""
+    P, U = (X.iloc[rows[:: 1 + len(rows) // 2000]] for rows in map(np.flatnonzero, (y, 1 - y)))
+    auc = stats.mannwhitneyu(P, U, method="asymptotic").statistic / (len(P) * len(U))
+    return list(X.columns[np.maximum(auc, 1 - auc) > LEAK_AUC])

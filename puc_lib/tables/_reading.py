@@ -1,308 +1,346 @@
-"""Find the table in a CSV, TSV or xlsx file, and keep its cells as they were written."""
+"""Find the table in a file or a data frame, and keep its cells as they were written."""
 
 import codecs
 import csv
 import difflib
+import gzip
 import io
 import os
 import re
-import warnings
-import zipfile
-from collections.abc import Collection, Iterable, Iterator
+import zlib
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime, time
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-import charset_normalizer
-import openpyxl
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+from bs4 import UnicodeDammit
+from pyarrow import parquet
 
 from puc_lib.tables import _limits as limits
 from puc_lib.tables._limits import check_limit
-from puc_lib.tables._values import MISSING, column_key, fold, number_readings, quote
-
-Row = tuple[int, list[str]]  # the line that a row starts on, and its cells
+from puc_lib.tables._values import MISSING, TEXT, UNKNOWN, column_key, fold, number_readings, quote
+from puc_lib.tables._workbook import Row, cell_text, workbook_rows
 
 HEADER_WITHIN = 50  # non-empty rows
-CODE_PAGES = ["cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "cp950"]
+PREVIEW_BYTES = 2**22  # room for that many rows of the widest table
+FULL_ROW = 0.6  # of the fullest row's cells; a title has fewer
+CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253")  # in order of preference
 TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totaal|totale|average|mean):?")
 
 
 @dataclass
 class Table:
-    """The data rows of one file, indexed by line number. Columns go by ``column_key``."""
+    """The data rows of one file as text, indexed by line number."""
 
-    path: Path
-    header: dict[str, str]  # key -> name as written
+    name: str
+    path: Path | None
+    header: dict[str, str]  # each column of ``cells``, and its name as written
     cells: pd.DataFrame
-    separator: str | None  # None for a workbook
-
-    @property
-    def name(self) -> str:
-        return os.fsencode(self.path.name).decode(errors="replace")
-
-    def find(self, column: str) -> str:
-        """The key of a column that the user asked for."""
-        if column_key(column) in self.header:
-            return column_key(column)
-        raise _no_such_column(self.name, [column], list(self.header.values()))
+    separator: str | None  # None unless the file is text
 
     def where(self, column: str, line: int) -> str:
         """One cell, as a message names it."""
-        value, name = self.cells.at[line, column], self.header[column]
-        return f"{quote(value)} ({self.name}, line {line}, column {quote(name)})"
+        place = f"{self.name}, {'line' if self.separator else 'row'} {line}"
+        return f"{quote(self.cells.at[line, column])} ({place}, column {quote(column)})"
 
 
-def read_table(
-    path: Path,
-    expected: Collection[str],
-    notes: list[str],
-    encoding: str | None = None,
-    sheet: str | None = None,
-) -> Table:
-    """Read the table whose header has the most ``expected`` names. Guesses go to ``notes``."""
-    if not path.is_file():
-        raise ValueError(f"{path} is {'not a file' if path.exists() else 'not there'}.")
-    check_limit(path.stat().st_size, limits.MAX_BYTES, f"{path} has {{}} bytes", "Use a sample.")
-    data, name = path.read_bytes(), path.name
-    wanted = {column_key(column) for column in expected} - {""}
-    separator = None
-    if data.startswith(b"PK\x03\x04"):
-        rows = _workbook_rows(data, name, wanted, sheet)
-    elif data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"PAR1", b"\x1f\x8b", b"\x89PNG")):
-        raise ValueError(
-            f"{name} is not CSV, TSV or xlsx: it may be an old .xls, compressed, or protected by "
-            "a password. Save it as CSV or xlsx."
-        )
-    else:
-        separator, rows = _text_rows(_decode(data, name, encoding, notes), name, wanted)
-    if not rows:
-        raise ValueError(f"{name} is empty.")
-    matches, start = _find_header(rows, wanted)
-    if not matches:
-        raise _no_such_column(name, list(expected), rows[start][1])
-    if start:
-        notes.append(f"{name}: the header is on line {rows[start][0]}; what is above was skipped.")
-    body = _data_rows(rows[start][1], rows[start + 1 :], name, notes)
-    check_limit(len(body), limits.MAX_ROWS, f"{name} has {{}} rows", "Use a sample, or split it.")
-    return _tabulate(path, rows[start][1], body, separator, notes)
+@dataclass
+class Unread:
+    """A table whose header and size are known, so that it can be refused before it is parsed."""
+
+    name: str
+    path: Path | None
+    titles: list[str]
+    size: int  # about how many cells
+    parse: Callable[[], pd.DataFrame]  # its columns go by position
+    separator: str | None = None
+
+    def read(self) -> Table:
+        cells, header, positions = self.parse(), {}, []
+        if cells.empty:
+            raise ValueError(f"{self.name} has a header but no rows.")
+        for k, title in enumerate(self.titles[: cells.shape[1]]):
+            if title.strip() in header:
+                raise ValueError(f"{self.name} has two columns of one name, {quote(title)}.")
+            if fold(title) or cells[k].str.strip().ne("").any():
+                header[title.strip() or f"(unnamed {k + 1})"] = title
+                positions.append(k)
+        cells = cells[positions].set_axis(list(header), axis=1)
+        return Table(self.name, self.path, header, cells, self.separator)
 
 
-def _no_such_column(name: str, wanted: list[str], header: list[str]) -> ValueError:
+def match_column(name: str, columns: Collection[str]) -> str | None:
+    """The column of exactly that name, or else the only one that matches it loosely."""
+    if name.strip() in columns:
+        return name.strip()
+    loose = [column for column in columns if column_key(column) == column_key(name)]
+    return loose[0] if len(loose) == 1 else None
+
+
+def no_such_column(name: str, wanted: list[str], header: list[str]) -> str:
     def listed(names: list[str]) -> str:
         return ", ".join(map(quote, names[:12])) + (", …" if len(names) > 12 else "")
 
     close = difflib.get_close_matches(wanted[0], header, n=1) if len(wanted) == 1 else []
     hint = f"Did you mean {listed(close)}?" if close else f"Its header reads {listed(header)}."
     amount = "no column" if len(wanted) == 1 else "none of the columns"
-    return ValueError(f"{name} has {amount} {listed(wanted)}. {hint}")
+    return f"{name} has {amount} {listed(wanted)}. {hint}"
 
 
-def _decode(data: bytes, name: str, encoding: str | None, notes: list[str]) -> str:
-    """Unicode announces itself. Anything else is ``encoding``, or a guess that is reported."""
-    unicode = "utf-8-sig"
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        unicode = "utf-32"
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        unicode = "utf-16"
-    elif data[:200].count(0) > len(data[:200]) / 3:
-        unicode = "utf-16-le" if data[0] else "utf-16-be"
+def find_table(
+    path: Path,
+    expected: list[str],
+    notes: list[str],
+    encoding: str | None = None,
+    sheet: str | None = None,
+    label: str = "",
+) -> Unread:
+    """Find the header that has the most ``expected`` names. Guesses go to ``notes``."""
+    if not path.is_file():
+        raise ValueError(f"{path} is {'not a file' if path.exists() else 'not there'}.")
+    name, known = os.fsencode(path.name).decode(errors="replace"), len(notes)
+    wanted = {column_key(column) for column in expected} - {""}
+    data = _bytes(path, name)
+    if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
+        return _find_parquet(path, name)
+    if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"PAR1\x15")):
+        raise ValueError(
+            f"{name} is not CSV, TSV, xlsx or Parquet: it may be an old .xls, cut short, or "
+            "protected by a password. Save it as CSV or xlsx."
+        )
+    if data.startswith(b"PK\x03\x04"):
+        book = workbook_rows(data, name, sheet, lambda rows: _header(rows, wanted)[0], notes)
+        separator, top = None, list(islice(_filled(book), HEADER_WITHIN))
+    else:
+        data = _decode(data, name, encoding, label, notes).encode(errors="replace")
+        separator, top = _preview(data, wanted)
+    if not top:
+        raise ValueError(f"{name} is empty.")
+    matches, place = _header(top, wanted)
+    start, titles = top[place]
+    if not matches:
+        raise ValueError(" ".join([no_such_column(name, expected, titles), *notes[known:]]))
+    if place:
+        notes.append(f"{name}: the header is on line {start}; what is above was skipped.")
+    if separator is None:
+        titles = titles + [""] * (max(len(cells) for _, cells in book) - len(titles))
+        rows, size = iter(book), sum(len(cells) for _, cells in book)
+    else:
+        rows = _checked_rows(data, name, separator, titles[-1])
+        size = data.count(separator.encode()) + data.count(b"\n")
+        titles = [""] * _has_row_names(titles, top[place + 1 :]) + titles
+    body = (row for row in _filled(rows) if row[0] > start)
+    parse = partial(_parse, body, name, titles, separator, notes)
+    return Unread(name, path, titles, size, parse, separator)
+
+
+def frame_table(frame: pd.DataFrame, name: str, path: Path | None = None) -> Unread:
+    """A typed table, which keeps every row."""
+
+    def text(values: pd.Series) -> Any:
+        if values.dtype.kind in "iuf":
+            return pd.array(pa.array(values, from_pandas=True).cast(pa.large_string()), TEXT)
+        return values.astype(object).map(cell_text, na_action="ignore").astype(TEXT).array
+
+    def parse() -> pd.DataFrame:
+        columns = {k: text(values) for k, (_, values) in enumerate(frame.items())}
+        return pd.DataFrame(columns, pd.RangeIndex(1, len(frame) + 1)).fillna("")
+
+    _check_shape(name, *frame.shape)
+    return Unread(name, path, [*map(str, frame.columns)], frame.size, parse)
+
+
+def _check_shape(name: str, rows: int, columns: int) -> None:
+    check_limit(rows, limits.MAX_ROWS, f"{name} has {{}} rows")
+    check_limit(columns, limits.MAX_COLUMNS, f"{name} has {{}} columns", "Remove some.")
+    check_limit(rows * columns, limits.MAX_CELLS, f"{name} has {{}} cells")
+
+
+def _bytes(path: Path, name: str) -> bytes:
+    check_limit(path.stat().st_size, limits.MAX_BYTES, f"{name} has {{}} bytes")
+    data = path.read_bytes()
+    if data.startswith(b"\x1f\x8b"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise ValueError(f"{name} is damaged ({error}).") from None
+        check_limit(len(data), limits.MAX_BYTES, f"{name} unpacks to {{}} bytes")
+    return data
+
+
+def _find_parquet(path: Path, name: str) -> Unread:
     try:
-        return data.decode(unicode)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-    chosen = encoding or _guess_code_page(data)
+        shape = parquet.read_metadata(path)
+        _check_shape(name, shape.num_rows, shape.num_columns)
+        frame = pd.read_parquet(path, dtype_backend="numpy_nullable")
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"{name} is damaged ({error}).") from None
+    return frame_table(frame.reset_index(drop=not any(frame.index.names)), name, path)
+
+
+def _decode(data: bytes, name: str, encoding: str | None, label: str, notes: list[str]) -> str:
+    """A byte-order mark decides, then ``encoding``, UTF-8, and a page that can spell ``label``."""
     try:
-        text = data.decode(chosen or unicode)
+        named = [codecs.lookup(encoding).name] if encoding else []
     except LookupError:
         raise ValueError(f"--encoding {quote(str(encoding))} is not a known encoding.") from None
-    except UnicodeDecodeError:
-        raise ValueError(
-            f"{name} is not {encoding or 'UTF-8'} text (see line {line}). Name its encoding with "
-            "--encoding, or save it as CSV UTF-8."
-        ) from None
-    if not encoding and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w*", text)):
+    pages = [page for page in CODE_PAGES if len(label.encode(page, "ignore")) == len(label)]
+    decoded = UnicodeDammit(data, user_encodings=[*named, "utf-8", *pages])
+    text, chosen = (decoded.unicode_markup or "").replace("\0", ""), decoded.original_encoding
+    if chosen and not chosen.startswith("utf") and chosen not in named:
+        if named:
+            raise ValueError(f"{name} is not {encoding} text. Name another with --encoding.")
+        word = re.search(r"\w{0,20}[^\x00-\x7f]\w*|$", text)[0]  # type: ignore[index]
         notes.append(
-            f"{name} is not UTF-8 and was read as {chosen}, which gives {quote(word[0])}. "
+            f"{name} is not UTF-8 and was read as {chosen}, which gives {quote(word)}. "
             "If that looks wrong, name the encoding with --encoding."
         )
     return text
 
 
-def _guess_code_page(data: bytes) -> str | None:
-    """The Windows code page in which the words outside ASCII look least garbled."""
-    words = [word for word in re.split(rb'[\s,;"]+', data[:5_000_000]) if not word.isascii()]
-    words = list(dict.fromkeys(words))[:500]
-    # Western text has its accents singly or in pairs, and no signs such as ³ inside a word.
-    garbled = re.compile(r"\ufffd|[^\x00-\x7f]{3}|[a-z][\xa1-\xac\xb2\xb3\xb9-\xbf][a-z]")
-    if sum(bool(garbled.search(w.decode("cp1252", "replace"))) for w in words) <= len(words) / 8:
-        return "cp1252"
-    best = charset_normalizer.from_bytes(b" ".join(words), cp_isolation=CODE_PAGES).best()
-    return best.encoding if best else None
-
-
-def _collect(rows: Iterable[Row], name: str) -> list[Row]:
-    """The rows that hold anything, stopping as soon as there are too many."""
-    kept = []
-    for line, cells in rows:
-        if "".join(cells).strip():
-            if "".join(cells[limits.MAX_COLUMNS :]).strip():
-                remedy = "Remove those that you do not need."
-                check_limit(len(cells), limits.MAX_COLUMNS, f"{name} has {{}} columns", remedy)
-            kept.append((line, cells[: limits.MAX_COLUMNS]))
-        if len(kept) > limits.MAX_ROWS + 2 * HEADER_WITHIN:
-            check_limit(len(kept), limits.MAX_ROWS, f"{name} has {{}} rows", "Use a sample.")
-    return kept
-
-
-def _find_header(rows: list[Row], wanted: set[str]) -> tuple[int, int]:
-    """How many wanted names the header has, and its position: the first full row with most."""
-    top = [[column_key(cell) for cell in cells] for _, cells in rows[:HEADER_WITHIN]]
-    filled = [sum(map(bool, cells)) for cells in top]
-    merit = [
-        (len(wanted.intersection(cells)), count > max(1, 0.6 * max(filled)))
-        for cells, count in zip(top, filled, strict=True)
-    ]
-    return (max(merit)[0], merit.index(max(merit))) if merit else (0, 0)
-
-
-def _text_rows(text: str, name: str, wanted: set[str]) -> tuple[str, list[Row]]:
-    """Split text at the separator that reveals the wanted names."""
-    line = 1
-
-    def split(separator: str, **dialect: bool | int) -> Iterator[Row]:
-        nonlocal line
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, **dialect)  # type: ignore[arg-type]
-        line = 1
+def _split(data: bytes, separator: str, name: str = "", **dialect: Any) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(data)))
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    reader, line = csv.reader(lines, delimiter=separator, **dialect), 1
+    try:
         for cells in reader:
             if not (len(cells) == 1 and cells[0].startswith("```")):
                 yield line, cells
             line = reader.line_num + 1
-
-    def preview(separator: str) -> tuple[int, list[str]]:
-        top = list(islice((row for row in split(separator) if any(row[1])), HEADER_WITHIN))
-        matches, start = _find_header(top, wanted)
-        return matches, top[start][1] if top else []
-
-    try:
-        previews = {separator: preview(separator) for separator in ",;\t|"}
-        separator = max(previews, key=lambda s: (previews[s][0], len(previews[s][1])))
-        padded = all(cell.startswith(" ") for cell in previews[separator][1][1:])
-        try:
-            return separator, _collect(split(separator, strict=True, skipinitialspace=padded), name)
-        except csv.Error:
-            if separator != "\t":
-                raise
-            return separator, _collect(split(separator, quoting=csv.QUOTE_NONE), name)
-    except csv.Error as error:
+    except csv.Error:
         raise ValueError(
-            f"{name}, line {line}: a quotation mark is out of place or never closed ({error})."
+            f"{name}, line {line}: a quotation mark is out of place or never closed."
         ) from None
 
 
-def _workbook_rows(data: bytes, name: str, wanted: set[str], sheet: str | None) -> list[Row]:
-    """The rows of ``sheet``, or of the one visible sheet that has the most wanted names."""
-
-    def rows(title: str) -> Iterator[Row]:
-        book[title].reset_dimensions()  # some programs record the wrong size
-        for line, values in enumerate(book[title].iter_rows(values_only=True), start=1):
-            yield line, [_cell_text(value) for value in values]
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).filelist)
-            what = f"{name} unpacks to {{}} bytes"
-            check_limit(size, limits.MAX_UNPACKED_BYTES, what, "Save it as CSV.")
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            if sheet is None:
-                titles = [page.title for page in book.worksheets if page.sheet_state == "visible"]
-                tops = {title: _collect(islice(rows(title), 100), name) for title in titles}
-                merit = {title: _find_header(top, wanted)[0] for title, top in tops.items() if top}
-                titles = [title for title in merit if merit[title] == max(merit.values())]
-            else:
-                titles = [title for title in book.sheetnames if fold(title) == fold(sheet)]
-            if len(titles) > 1 or (sheet is not None and not titles):
-                problem = "more than one sheet that fits" if titles else f"no sheet {sheet!r}"
-                choices = ", ".join(map(quote, titles or book.sheetnames))
-                raise ValueError(f"{name} has {problem}. Choose from {choices} with --sheet.")
-            return _collect(rows(titles[0]), name) if titles else []
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
-        raise ValueError(f"{name} is damaged, or is not an xlsx workbook ({error}).") from None
+def _preview(data: bytes, wanted: set[str]) -> tuple[str, list[Row]]:
+    """The separator that reveals the most wanted names, then the most columns; and some rows."""
+    head = data[:PREVIEW_BYTES].decode(errors="ignore").encode()
+    tops, merits = {}, {}
+    for separator in ",;\t| ":
+        rows = _filled(_split(head, separator, skipinitialspace=True))
+        tops[separator] = top = list(islice(rows, HEADER_WITHIN))
+        matches, place = _header(top, wanted)
+        merits[separator] = (matches, len(top[place][1]) if top else 0)
+    if max(merits[separator][0] for separator in ",;\t|") > 0 or merits[" "][0] < 1:
+        del merits[" "]  # R's default, but any sentence has spaces, so it is the last resort
+    best = max(merits, key=merits.__getitem__)
+    return best, tops[best]
 
 
-def _cell_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return "" if value is None else str(value)
+def _checked_rows(data: bytes, name: str, separator: str, title: str) -> Iterator[Row]:
+    """All the rows, taken to be padded and quoted as the header's last ``title`` is."""
+    head = data[:PREVIEW_BYTES].decode(errors="ignore")
+    padded = separator == " " or bool(re.search(f'[{separator}] +"?{re.escape(title)}', head))
+    rows = partial(_split, data, separator, name, strict=True, skipinitialspace=padded)
+    if separator == "\t" and b'"' in data and f'"{title}"' not in head:
+        try:
+            deque(rows(), maxlen=0)
+        except ValueError:  # many programs write tabs and never quote, so the marks are text
+            rows = partial(_split, data, separator, quoting=csv.QUOTE_NONE)
+    yield from rows()
 
 
-def _data_rows(header: list[str], rows: list[Row], name: str, notes: list[str]) -> list[Row]:
-    """The rows below the header, less its repeats, a row of units, totals and footnotes."""
-
-    def filled(row: Row) -> list[str]:
-        return [cell for cell in map(fold, row[1]) if cell not in MISSING]
-
-    def is_footer(row: Row) -> bool:
-        first, *rest = filled(row) or [""]
-        if TOTAL.fullmatch(first):
-            return all(map(number_readings, rest))
-        return not rest and len(header) > 2 and len(first.split()) > 2
-
-    def is_units(row: Row, below: list[Row]) -> bool:
-        numeric = [
-            fold(cell)
-            for k, cell in enumerate(row[1])
-            if sum(bool(number_readings(fold("".join(r[1][k : k + 1])))) for r in below)
-            > len(below) / 2
-        ]
-        units, cells = [cell for cell in numeric if cell not in MISSING], filled(row)
-        has_digits = any(re.search(r"\b\d|\d\d", cell) for cell in cells)
-        return bool(units) and not has_digits and (units == cells or len(set(units)) > 1)
-
-    skipped = {line: "the header again" for line, cells in rows if cells == header}
-    if len(rows) > 1 and is_units(rows[0], rows[1:21]):
-        skipped[rows[0][0]] = "units"
-    for row in reversed(rows):
-        if not is_footer(row):
-            break
-        skipped[row[0]] = "a total or a footnote"
-    for line, reason in sorted(skipped.items())[:10]:
-        notes.append(f"{name}: line {line} looks like {reason}, and was skipped.")
-    return [row for row in rows if row[0] not in skipped]
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if "".join(row[1]).strip())
 
 
-def _tabulate(
-    path: Path, header: list[str], rows: list[Row], separator: str | None, notes: list[str]
-) -> Table:
-    name = path.name
-    if not rows:
-        raise ValueError(f"{name} has a header but no rows.")
-    named = max(k for k, title in enumerate(header) if fold(title)) + 1
-    if separator is None:
-        header = header + [""] * (max(len(cells) for _, cells in rows) - len(header))
-    for line, cells in rows:
-        if "".join(cells[len(header) :]).strip():
-            raise ValueError(
-                f"{name}, line {line} has {len(cells)} fields but the header has {len(header)}. "
-                f"A value that contains {separator!r} needs quotation marks around it."
-            )
-    if separator and (short := [line for line, cells in rows if len(cells) < named]):
+def _header(rows: Iterable[Row], wanted: set[str]) -> tuple[int, int]:
+    """How many wanted names the header has, and its place: the first full row with the most."""
+    top = [cells[: 2 * limits.MAX_COLUMNS] for _, cells in islice(_filled(rows), HEADER_WITHIN)]
+    keys = [[column_key(cell) for cell in cells if cell.strip()] for cells in top]
+    full = max(1, FULL_ROW * max(map(len, keys), default=0))
+    merit = [(len(wanted.intersection(row)), len(row) > full) for row in keys] or [(-1, False)]
+    return max(merit)[0], merit.index(max(merit))
+
+
+def _has_row_names(titles: list[str], below: list[Row]) -> bool:
+    """R writes each row's name first, and no heading above those."""
+    longer = all(len(cells) == len(titles) + 1 for _, cells in below)
+    distinct = len({cells[0] for _, cells in below}) == len(below)
+    return longer and distinct and any(cells[-1].strip() for _, cells in below)
+
+
+def _parse(
+    rows: Iterator[Row], name: str, titles: list[str], separator: str | None, notes: list[str]
+) -> pd.DataFrame:
+    """The rows as a frame, built a million cells at a time so that few are Python strings."""
+    named = max(k for k, title in enumerate(titles) if fold(title)) + 1
+    _check_shape(name, 0, named)
+    width = min(len(titles), limits.MAX_COLUMNS)
+    chunks, short, skipped = [pd.DataFrame(columns=range(width), dtype=TEXT)], [], {}
+    while batch := dict(islice(rows, 1_000_000 // width)):
+        for line, cells in batch.items():
+            if len(cells) != width:
+                if "".join(cells[width:]).strip():
+                    _check_shape(name, 0, len(cells))
+                    raise ValueError(
+                        f"{name}, line {line} has {len(cells)} fields but the header has {width}. "
+                        f"A value that contains {separator!r} needs quotation marks around it."
+                    )
+                short += [line] * (len(cells) < named)
+                cells[:] = (cells + [""] * width)[:width]
+            if cells[named - 1].strip() == titles[named - 1].strip() and all(
+                cell.strip() == title.strip() for cell, title in zip(cells, titles, strict=False)
+            ):
+                skipped[line] = "the header again"
+        chunks.append(pd.DataFrame(list(batch.values()), list(batch), dtype=object).astype(TEXT))
+        _check_shape(name, sum(map(len, chunks)) - HEADER_WITHIN, 0)
+    frame = pd.concat(chunks).drop(list(skipped))
+    skipped |= _margins(frame)
+    for reason in dict.fromkeys(skipped.values()):
+        lines = [line for line in skipped if skipped[line] == reason]
+        more = f", as were {len(lines) - 1} more like it" if lines[1:] else ""
+        notes.append(f"{name}: line {min(lines)} looks like {reason}, and was skipped{more}.")
+    if separator and (short := [line for line in short if line not in skipped]):
         notes.append(
             f"{name}: {len(short)} of the rows end early, the first on line {short[0]}. "
             "Their last columns count as empty."
         )
-    padded = [(cells + [""] * len(header))[: len(header)] for _, cells in rows]
-    frame = pd.DataFrame(padded, index=[line for line, _ in rows], dtype=object)
-    positions: dict[str, int] = {}
-    for k, title in enumerate(header):
-        key = column_key(title)
-        if key in positions:
-            both = f"{quote(header[positions[key]])} and {quote(title)}"
-            raise ValueError(f"{name} has two columns of one name, {both}. Rename one.")
-        if key or "".join(frame[k]).strip():
-            positions[key or f"(unnamed {k + 1})"] = k
-    frame = frame[list(positions.values())].set_axis(list(positions), axis=1)
-    return Table(path, {key: header[k] for key, k in positions.items()}, frame, separator)
+    frame = frame.drop(list(skipped), errors="ignore")
+    _check_shape(name, len(frame), 0)
+    return frame
+
+
+def _margins(frame: pd.DataFrame) -> dict[int, str]:
+    """The lines at the top and the bottom that hold no data, and what each does hold."""
+    if len(frame) < 2:
+        return {}
+    margins = {}
+    first, *below = ([*map(fold, row)] for row in frame[:21].to_numpy())
+    filled = [cell for cell in first if cell not in MISSING]
+    units = [
+        cell
+        for cell, *rest in zip(first, *below, strict=True)
+        if cell not in MISSING | UNKNOWN and np.mean([bool(number_readings(x)) for x in rest]) > 0.5
+    ]
+    has_digits = re.search(r"\b\d|\d\d", " ".join(filled))
+    if re.fullmatch(r"[-–—=:_+]*", "".join(first)):
+        margins[frame.index[0]] = "a rule under the header"
+    elif units and not has_digits and (units == filled or len(set(units)) > 1):
+        margins[frame.index[0]] = "units"
+    for line in frame.index[:-HEADER_WITHIN:-1]:
+        cells = frame.loc[line].map(fold).loc[lambda row: ~row.isin(MISSING)].drop_duplicates()
+        if cells.empty or not (len(cells) == 1 or TOTAL.fullmatch(cells.iloc[0])):
+            break
+        # A row of data resembles those above it: "average" may be a grade, and a long text a name.
+        above = frame.loc[: line - 1].tail(1000)
+        peers = above.loc[above.ne("").sum(axis=1) > 1, cells.index[0]].map(fold).tolist()
+        text, words = cells.iloc[0], max((len(peer.split()) for peer in peers), default=99)
+        if (
+            TOTAL.fullmatch(text)
+            and text not in peers
+            and all(map(number_readings, cells.iloc[1:]))
+        ):
+            margins[line] = "a total"
+        elif len(cells) == 1 and frame.shape[1] > 2 and len(text.split()) > max(words + 1, 2):
+            margins[line] = "a footnote"
+        else:
+            break
+    return margins

@@ -2,33 +2,42 @@
 
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 from dateutil import parser
 
+from puc_lib._estimators.encoder import FEW_NUMBERS
+
+TEXT = "string[pyarrow]"  # a fifth of the memory of Python's strings, and vectorised
 MISSING = {"", "na", "n/a", "n.a", "nan", "nat", "null", "<na>", "\\n", "-", "--", "–", "—", "?"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+UNKNOWN = {"unknown", "none", "missing", "not known"}  # gaps among numbers, but fair categories
 YES = {"yes", "y", "true", "ja", "wahr", "oui", "vrai", "sí", "si", "verdadero"}
 NO = {"no", "n", "false", "nein", "falsch", "non", "faux", "falso"}
 EPOCH = datetime(1899, 12, 30)  # day 0 of a spreadsheet's serial dates
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+LIMIT = "^[<>≤≥]=? ?"  # as in a laboratory's "<0.25"
 
-_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]")
-_PLAIN_NUMBER = re.compile(r"-?\d+(\.(\d\d?|\d{4,}))?")  # the usual case, for speed
+_WITH_UNIT = r"^(?:(eur|usd|gbp|chf) )?([-+]?[\d.,]*\d) ?([^\W\d][\w/]{0,4}|°[cf])?$"
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\u200b\ufeff]")
 _CURRENCY = re.compile(r" ?[$€£¥₹₩₽%] ?")
 _UNSIGNED = {
     mark: re.compile(
-        rf"(?=.*\d)(\d*|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}})([{mark}]\d*)?(e[+-]?\d+)?"
+        rf"(?=[.,]?\d)(\d*|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}})([{mark}]\d*)?(e[+-]?\d+)?"
     )
     for mark, group in {".": "[, '’]", ",": "[. '’]"}.items()
 }
-_CLOCK = r"(\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?"
-_TIME = rf"(?P<time>(?:t|,? ){_CLOCK} ?([ap]m)? ?(z|utc|gmt|[+-]\d\d:?\d\d)?)?"
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)" + _TIME)
+_CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))? ?([ap]\.?m)?")
+_MOMENT = re.compile(r"(.*?)(?:(?:t|,? )(\d\d?:.+?) ?(?:z|utc|gmt)?(?:([+-]\d\d):?(\d\d)?)?)?")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _PLAIN_DATE = re.compile(
-    r"(\d{4}([-/.])\d\d?\2\d\d?|(19|20)\d\d-\d\d|"
-    rf"(\d\d?[-. ]+)?{_MONTH}[-., ]+(\d\d?,? )?\d{{2,4}})" + _TIME
+    r"\d{4}([-/.])\d\d?\1\d\d?|(19|20)\d\d-\d\d|"
+    rf"([a-z]+day,? )?(\d\d?[-. ]+)?{MONTH}[-., ]+(\d\d?,? )?\d{{2,4}}"
 )
 
 
@@ -40,7 +49,7 @@ def fold(text: str) -> str:
 
 
 def column_key(name: str) -> str:
-    """The form in which column names are compared: "Last Note" is last_note and lastNote."""
+    """The form in which column names match loosely: "Last Note" is last_note and lastNote."""
     return re.sub(r"[ _]|-(?=\D)", "", fold(name))
 
 
@@ -51,65 +60,104 @@ def quote(text: str) -> str:
 
 def number_readings(text: str) -> dict[str, float]:
     """The value of folded ``text`` under each decimal mark that makes it a number."""
-    if plain := _PLAIN_NUMBER.fullmatch(text):
-        return dict.fromkeys("." if plain[1] else ".,", float(text))
-    scale = 0.01 if "%" in text else 1.0
+    divisor = 100 if "%" in text else 1
     text = _CURRENCY.sub("", text).replace("−", "-").replace("–", "-")
     if text.startswith("(") and text.endswith(")"):
-        text, scale = text[1:-1], -scale
+        text, divisor = text[1:-1], -divisor
     elif text.startswith("-") or text.endswith("-"):
-        text, scale = text[1:] if text.startswith("-") else text[:-1], -scale
+        text, divisor = text[1:] if text.startswith("-") else text[:-1], -divisor
     text = text.removeprefix("+")
-    if clock := re.fullmatch(_CLOCK, text):
-        hours = sum(int(part or 0) / 60**k for k, part in enumerate(clock.groups()))
-        return dict.fromkeys(".,", scale * hours)
+    if (hours := _hours(text)) is not None:
+        return dict.fromkeys(".,", hours / divisor)
     return {
-        mark: scale * float(re.sub(rf"[^\de+{mark}-]", "", text).replace(",", "."))
+        mark: float(re.sub(rf"[^\de+{mark}-]", "", text).replace(",", ".")) / divisor
         for mark, pattern in _UNSIGNED.items()
-        if pattern.fullmatch(text) and not re.match(r"[.,]?e", text)
+        if pattern.fullmatch(text)
     }
 
 
+def _hours(text: str) -> float | None:
+    if not (clock := _CLOCK.fullmatch(text)):
+        return None
+    days, hours, minutes, seconds = (float(x.replace(",", ".")) for x in clock.groups("0")[:4])
+    if clock[5]:
+        hours = hours % 12 + 12 * clock[5].startswith("p")
+    return 24 * days + hours + minutes / 60 + seconds / 3600
+
+
 def date_readings(text: str) -> dict[str, float]:
-    """Days since ``EPOCH`` of folded ``text``, under each order that makes it a date."""
+    """Days since ``EPOCH`` of folded ``text``, in UTC, under each order that makes it a date."""
+    day, clock, zone, minutes = _MOMENT.fullmatch(text).groups("")  # type: ignore[union-attr]
+    if (hours := _hours(clock or "0:00")) is None:
+        return {}
+    hours -= int(zone or 0) + int(zone[:1] + (minutes or "0")) / 60
+    return {order: days + hours / 24 for order, days in _days(day).items()}
+
+
+@lru_cache(2**16)
+def _days(text: str) -> dict[str, int]:
     spellings = {}
     if match := _YEAR_LAST.fullmatch(text):
-        first, _, second, year = match.groups()[:4]
-        if len(year) == 2:
-            year = ("19" if year >= "69" else "20") + year
-        for order, (day, month) in {"dmy": (first, second), "mdy": (second, first)}.items():
-            if int(month) <= 12:
-                spellings[order] = f"{year}-{month:0>2}-{day:0>2}{match['time'] or ''}"
-    elif _PLAIN_DATE.fullmatch(text):
-        spellings = dict.fromkeys(("dmy", "mdy"), text)
+        first, _, second, year = match.groups()
+        year = year if len(year) == 4 else ("19" if year >= "69" else "20") + year
+        spellings = {"dmy": f"{year}-{second}-{first}", "mdy": f"{year}-{first}-{second}"}
+    elif _PLAIN_DATE.fullmatch(text):  # "jan-15" is the first of January 2015
+        spellings = dict.fromkeys(("dmy", "mdy"), re.sub(rf"^({MONTH})\W+(\d+)$", r"1 \1 \2", text))
     readings = {}
     for order, spelling in spellings.items():
-        try:
-            readings[order] = _days(spelling.upper())
-        except (ValueError, OverflowError):
-            continue
+        with suppress(ValueError, OverflowError):
+            readings[order] = (parser.parse(spelling, default=datetime(2000, 1, 1)) - EPOCH).days
     return readings
 
 
-def _days(spelling: str) -> float:
-    try:
-        moment = datetime.fromisoformat(spelling)  # many times faster, where it applies
-    except ValueError:
-        moment = parser.parse(spelling, default=datetime(2000, 1, 1))
-    if moment.tzinfo:
-        moment = moment.astimezone(UTC).replace(tzinfo=None)
-    return (moment - EPOCH) / timedelta(days=1)
+def fold_cells(written: pd.Series) -> pd.Series:
+    """``fold`` of each cell. It changes no plain number, so those are passed over."""
+    cells, rest = written.copy(), ~written.str.fullmatch(r"[-0-9.,]*[0-9]").to_numpy(bool)
+    codes, distinct = pd.factorize(written[rest])
+    cells[rest] = pd.array([*map(fold, distinct.tolist())], TEXT)[codes]
+    return cells
 
 
-def without_unit(cells: pd.Series) -> pd.Series:
-    """Folded cells less the unit, as in "12 kg" or "eur 12", if the column has only one."""
-    distinct = pd.Series(cells.unique(), dtype=object)
-    if any(map(number_readings, distinct[:20])):
-        return cells
-    parts = distinct.str.extract(
-        r"^(?:(eur|usd|gbp|chf) )?([-+]?[\d.,]*\d) ?([^\W\d][\w/]{0,4}|°[cf])?$"
-    )
-    units = (parts[0].fillna("") + parts[2].fillna(""))[parts[1].notna()]
-    if units.nunique() != 1 or not units.iloc[0] or re.fullmatch(r"e\d+", units.iloc[0]):
-        return cells
-    return cells.map(dict(zip(distinct, parts[1].fillna(distinct), strict=True)))
+def read_numbers(cells: pd.Series) -> pd.DataFrame:
+    """``number_readings`` of each cell that has any, with plain numbers read in bulk."""
+    read = pd.DataFrame(np.nan, cells.index, [".", ","])
+    for mark, group in (".,", ",."):
+        pattern = rf"-?([0-9]+|[1-9][0-9]{{0,2}}([{group}][0-9]{{3}})+)([{mark}][0-9]+)?"
+        plain = cells.str.fullmatch(pattern).to_numpy(bool)
+        digits = cells[plain].str.replace(group, "").str.replace(mark, ".")
+        read.loc[plain, mark] = digits.astype("float64[pyarrow]").to_numpy(float)
+    return _read_rest(cells, read, number_readings)
+
+
+def read_dates(cells: pd.Series) -> pd.DataFrame:
+    """``date_readings`` of each cell that has any, with ISO 8601 read in bulk."""
+    iso = cells[cells.str.match(r"(19|20)\d\d-\d\d-\d\d[ t]\d\d:")].str.upper()
+    moments = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce").dt.tz_localize(None)
+    days = (moments - EPOCH) / pd.Timedelta(days=1)
+    return _read_rest(cells, pd.DataFrame({"dmy": days, "mdy": days}, cells.index), date_readings)
+
+
+def _read_rest(cells: pd.Series, read: pd.DataFrame, readings: Callable) -> pd.DataFrame:
+    rest = read.isna().all(axis=1).to_numpy()
+    codes, distinct = pd.factorize(cells[rest])
+    values = pd.DataFrame(map(readings, distinct.tolist()), columns=read.columns, dtype=float)
+    read.loc[rest] = values.to_numpy()[codes]
+    return read.dropna(how="all")
+
+
+def may_be_amount(text: str) -> bool:
+    """Whether folded ``text`` is a number, but for a unit or the sign of a limit."""
+    text = re.sub(LIMIT, "", text)
+    return bool(number_readings(text) or re.match(_WITH_UNIT, text))
+
+
+def read_amounts(cells: pd.Series) -> pd.DataFrame:
+    """``read_numbers``, less the sign of a limit, and a unit if the column has only one."""
+    if cells.str.match(LIMIT).any() and cells.nunique() > FEW_NUMBERS:  # "<50", ">50" are bands
+        cells = cells.str.replace(LIMIT, "", regex=True)
+    if not any(map(number_readings, cells.iloc[:20])):
+        parts = cells.str.extract(_WITH_UNIT)
+        units = (parts[0].fillna("") + parts[2].fillna(""))[parts[1].notna()].unique()
+        if len(units) == 1 and not re.fullmatch(r"(e\d+)?", units[0]):
+            cells = parts[1].fillna(cells)
+    return read_numbers(cells)

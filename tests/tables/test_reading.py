@@ -5,8 +5,12 @@ import pandas as pd
 import pytest
 
 from puc_lib.tables import _limits as limits
-from puc_lib.tables._reading import read_table
+from puc_lib.tables._reading import find_table
 from tests.tables.samples import assert_same, frames, load, save
+
+
+def read_table(path, expected, notes, encoding=None):
+    return find_table(path, expected, notes, encoding, label=expected[0]).read()
 
 
 def text(frame, **options):
@@ -89,12 +93,12 @@ def test_either_file_may_be_saved_in_any_form(form, plain, tmp_path):
     ],
 )
 def test_a_code_page_is_guessed_aloud_or_can_be_named(encoding, words, tmp_path):
-    path = save(tmp_path / "a.csv", "\n".join(["town", *words]).encode(encoding))
+    path, notes = save(tmp_path / "a.csv", "\n".join(words).encode(encoding)), []
+    label, *words = words
+    assert read_table(path, [label], notes).cells[label].tolist() == words
+    assert "--encoding" in notes[0] and encoding in notes[0].lower()
     notes = []
-    assert read_table(path, ["town"], notes).cells["town"].tolist() == words
-    assert "--encoding" in notes[0]
-    notes = []
-    assert read_table(path, ["town"], notes, encoding).cells["town"].tolist() == words
+    assert read_table(path, [label], notes, encoding).cells[label].tolist() == words
     assert not notes
 
 
@@ -105,7 +109,7 @@ def test_a_code_page_is_guessed_aloud_or_can_be_named(encoding, words, tmp_path)
         ("a,label\n", "header but no rows"),
         ("a,lable\n1,1\n", "Did you mean 'lable'"),
         ("1,2\n3,4\n", "header reads '1', '2'"),
-        ("a,A,label\n1,2,1\n", "two columns of one name"),
+        ("a,a ,label\n1,2,1\n", "two columns of one name"),
         ("a,label\n1,1\n1,5,0\n", "line 3 has 3 fields"),
         ('a,label\n1,1\n"2,0\n3,0\n', "line 3: a quotation mark"),
         (b"\xd0\xcf\x11\xe0 old", "old .xls"),
@@ -139,7 +143,7 @@ def test_two_sheets_that_fit_need_naming(plain, tmp_path):
         ("MAX_ROWS", 119, "119 rows"),
         ("MAX_ROWS", 5, "5 rows"),
         ("MAX_COLUMNS", 5, "5 columns"),
-        ("MAX_CATEGORIES", 2, "'site' has more than 2 categories"),
+        ("MAX_CELLS", 1200, "The input has more than 1,200 cells"),
         ("MAX_VALUES", 900, "features come to more than 900"),
     ],
 )
