@@ -1,13 +1,12 @@
-"""The fit that the squared-loss classifiers share. Each supplies only the terms of its risk."""
+"""The steps that the squared-loss classifiers share, before and after each one's own risk."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from puc_lib._core.basis import LinearBasis, Matrix
-from puc_lib._core.kernel.least_squares import Term
-from puc_lib._core.kernel.ratio import CLIPS
-from puc_lib._core.kernel.selection import BASES, ratio_search, select
+from puc_lib._core.kernel.ratio import CLIPS, RatioSearch
+from puc_lib._core.kernel.selection import BASES, Selection, ratio_search
 from puc_lib._core.kernel.workspace import Workspace
 from puc_lib._core.overlap import no_overlap
 from puc_lib._estimators.base import NO_OVERLAP, BasePUClassifier
@@ -17,41 +16,39 @@ from puc_lib._estimators.samples import Samples
 
 
 class LeastSquaresClassifier(BasePUClassifier):
-    """Validate, cross-validate, fit, store."""
+    """A subclass's ``fit`` makes a ``_workspace``, minimises its risk, and calls ``_keep``."""
 
+    # Groups that are routed to a splitter need not be requested here as well.
+    __metadata_request__fit = {"X_target": True, "groups": False}
     basis: str
-    _weighted = False  # the risk carries importance weights
-    _for_shift = False  # the risk differs when there is a target
 
-    def _terms(self, samples: Samples, prior: float) -> list[Term]:
-        raise NotImplementedError
+    def _workspace(self, samples: Samples) -> Workspace:
+        """The labelled positives, the source's population and any target."""
+        counts = row_counts(samples)
+        members = {"positives": samples.labelled, "source": samples.population}
+        index = {name: np.flatnonzero(mask & (counts > 0)) for name, mask in members.items()}
+        return self._workspace_of(samples, index, {name: counts[at] for name, at in index.items()})
 
-    def _named(self, samples: Samples, prior: float) -> dict[str, Matrix]:
-        return {"positives": samples.positives, "source": samples.unlabelled}
-
-    def fit(self, X: Any, y: Any, *, X_target: Any = None) -> Self:
-        """Fit to source rows ``X`` with labels ``y``, and unlabelled target rows ``X_target``."""
+    def _workspace_of(
+        self, samples: Samples, index: dict[str, np.ndarray], counts: dict[str, np.ndarray]
+    ) -> Workspace:
+        """The samples that have these row numbers and counts, and any target."""
         check_choice("basis", self.basis, BASES)
-        clip, centres = getattr(self, "clip", "outputs"), getattr(self, "centres", "target")
-        check_choice("clip", clip, CLIPS)
-        check_choice("centres", centres, ("target", "source"))
         grid = read_grid(self, getattr(self, "alphas", None))
-        samples = self._read_fit(X, y, X_target)
-        prior = self._source_prior(samples)
-        named = self._named(samples, prior)
+        every = np.arange(len(samples.labelled))
+        rows = {
+            name: samples.rows if np.array_equal(at, every) else samples.rows[at]
+            for name, at in index.items()
+        }
         if samples.target is not None:
-            named["target"] = samples.target
-        space, ratios = Workspace(named, grid, samples.seed), None
-        if self._weighted and samples.target is not None:
-            if no_overlap(space):
-                raise ValueError(NO_OVERLAP)
-            ratios = ratio_search(space, clip)
-        elif self._for_shift:
-            self._warn_of_target(space)
-        if centres == "source":
-            space = space.without_target()
-        chosen = select(self._terms(samples, prior), space, self.basis, ratios, ratios)
+            rows["target"] = samples.target
+        groups = None
+        if samples.groups is not None:
+            groups = {name: samples.groups[at] for name, at in index.items()}
+        return Workspace(rows, grid, samples.seed, counts, groups)
 
+    def _keep(self, chosen: Selection, space: Workspace, prior: float) -> Self:
+        """Store the chosen model as fitted attributes."""
         self._model = model = chosen.model
         self.alpha_, self.bandwidth_, self.ridge_ = chosen.alpha, chosen.bandwidth, chosen.ridge
         self.coef_, self.intercept_, self.centres_ = model.coef, model.intercept, None
@@ -59,18 +56,46 @@ class LeastSquaresClassifier(BasePUClassifier):
             self.intercept_ -= float(model.basis.origin @ model.coef)
         else:
             self.centres_ = model.basis.centres
-        if self._weighted:
-            self.weights_ = (
-                chosen.ratio(samples.rows) if chosen.ratio else np.ones(len(samples.labelled))
-            )
         self.cv_results_ = cv_table(
             chosen.scores,
-            alpha=grid.alphas if ratios else None,
+            alpha=space.grid.alphas if chosen.ratio else None,
             bandwidth=space.bandwidths if chosen.bandwidth else None,
-            ridge=grid.ridges,
+            ridge=space.grid.ridges,
         )
         self.prior_ = prior
         return self
 
     def _decision(self, rows: Matrix) -> np.ndarray:
         return self._model(rows)
+
+
+class WeightedClassifier(LeastSquaresClassifier):
+    """The further steps of a classifier whose risk carries importance weights."""
+
+    centres: str
+    clip: str
+
+    def _ratios(self, space: Workspace) -> RatioSearch | None:
+        """RuLSIF's ratio for each alpha, or None when there is no target."""
+        check_choice("clip", self.clip, CLIPS)
+        if "target" not in space.samples:
+            self._warn_of_target(space)
+            return None
+        if no_overlap(space):
+            raise ValueError(NO_OVERLAP)
+        return ratio_search(space, self.clip)
+
+    def _place_centres(self, space: Workspace) -> Workspace:
+        """The workspace of the classifier's own kernels."""
+        check_choice("centres", self.centres, ("target", "source"))
+        return space if self.centres == "target" else space.without_target()
+
+
+def row_counts(samples: Samples) -> np.ndarray:
+    """How many rows each row stands for."""
+    return np.ones(len(samples.labelled)) if samples.weights is None else samples.weights
+
+
+def importance(chosen: Selection, rows: Matrix) -> np.ndarray:
+    """The chosen importance weight of each row."""
+    return chosen.ratio(rows) if chosen.ratio else np.ones(rows.shape[0])

@@ -26,8 +26,24 @@ class RuLSIF(SampleEstimator):
     ----------
     alpha : float
         From 0 to 1.
-    bandwidths, ridges, n_centres, n_folds, preprocessor, random_state
-        As for ``PUClassifier``.
+    clip : str
+        What cross-validation clips at zero before it scores a fold: the ratio's ``"outputs"``, or
+        its ``"coefficients"``, as the code of the paper's first author does. The latter favours
+        flat ratios. The final fit is the same kind of model either way.
+    bandwidths : sequence of float or None
+        Candidates, as multiples of the median distance from source and target rows to the centres.
+        None is ``logspace(-1, 1, 11)``.
+    ridges : sequence of float or None
+        Candidates for the penalty on the heights. None is ``logspace(-3, 0, 11)``.
+    n_centres : int
+        The most Gaussians to use.
+    n_folds : int
+        Folds of cross-validation. It sees at most 2,000 rows of each sample; the final fit sees
+        every row. A tie goes to the smoothest model.
+    preprocessor : transformer or None
+        Cloned, fitted on ``X``, and applied to every table, the target included.
+    random_state : int, generator or None
+        The random seed. The same seed gives the same ratio.
 
     Attributes
     ----------
@@ -37,6 +53,14 @@ class RuLSIF(SampleEstimator):
         The Gaussians' centres and heights.
     cv_results_ : dict
         ``bandwidth``, ``ridge`` and the held-out objective, ``risk``, at each grid point.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> source, target = rng.normal(0, 1, (1000, 1)), rng.normal(1, 1, (1000, 1))
+    >>> ratio = RuLSIF(alpha=0.5, n_centres=20, random_state=0).fit(source, X_target=target)
+    >>> ratio.predict([[0.5]]).round(1)  # the two densities are equal here
+    array([1.])
     """
 
     __metadata_request__fit = {"X_target": True}

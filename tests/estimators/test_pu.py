@@ -35,10 +35,11 @@ def test_weights_turn_a_line_towards_the_target():
     assert error(PNcClassifier, source, classes) < error(PNClassifier, source, classes) - 0.05
 
 
-def test_puc_weights_are_rulsifs():
+@pytest.mark.parametrize("clip", ["outputs", "coefficients"])
+def test_puc_weights_are_rulsifs(clip):
     (X, y), (T, _) = two_normals(), population()
-    model = PUcClassifier(0.4, **QUICK).fit(X, y, X_target=T)
-    ratio = RuLSIF(model.alpha_, **QUICK).fit(X[y == 0], X_target=T)
+    model = PUcClassifier(0.4, clip=clip, **QUICK).fit(X, y, X_target=T)
+    ratio = RuLSIF(model.alpha_, clip=clip, **QUICK).fit(X[y == 0], X_target=T)
     assert_allclose(model.weights_, ratio.predict(X), atol=1e-9)
 
 
@@ -74,3 +75,31 @@ def test_score_weights_count_rows_repeatedly():
     model, counts = PUClassifier(0.4, **QUICK).fit(X, y), np.arange(len(y)) % 3
     repeated = model.score(np.repeat(X, counts, axis=0), np.repeat(y, counts))
     assert model.score(X, y, sample_weight=counts) == pytest.approx(repeated)
+
+
+@pytest.mark.parametrize(
+    ("weighted", "plain"), [(PUcClassifier, PUClassifier), (PNcClassifier, PNClassifier)]
+)
+def test_source_centres_are_those_of_a_fit_without_a_target(weighted, plain):
+    (X, y), (T, _) = two_normals(), population()
+    model = weighted(0.4, centres="source", **QUICK).fit(X, y, X_target=T)
+    alone = plain(0.4, **QUICK).fit(X, y)
+    assert_allclose(model.centres_, alone.centres_)
+    assert set(model.cv_results_["bandwidth"]) == set(alone.cv_results_["bandwidth"])
+    assert model.weights_.std() > 0
+
+
+def test_a_line_without_intercept_solves_the_papers_equations():
+    X, y = two_normals()
+    X += 1
+    model = PUClassifier(0.4, basis="linear-no-intercept", ridges=[0.1]).fit(X, y)
+    P, U = X[y == 1], X[y == 0]
+    expected = np.linalg.solve(U.T @ U / len(U) + 0.1 * np.eye(2), 0.8 * P.mean(0) - U.mean(0))
+    assert_allclose(model.decision_function(X), X @ expected)
+    assert model.intercept_ == 0
+
+
+@pytest.mark.parametrize("setting", ["clip", "centres", "basis"])
+def test_an_unknown_choice_is_named(setting):
+    with pytest.raises(ValueError, match=setting):
+        PUcClassifier(0.4, **{setting: "other"}).fit(*two_normals(), X_target=population()[0])

@@ -1,14 +1,15 @@
 """Importance-weighted cross-validation (IWCV) of the least-squares problem, then the final fit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 
 from puc_lib._core.basis import Basis, GaussianBasis, LinearBasis, Matrix, Model
 from puc_lib._core.kernel.least_squares import Term, minimise, minimiser_path
-from puc_lib._core.kernel.ratio import Ratio, RatioSearch
+from puc_lib._core.kernel.ratio import RatioSearch
 from puc_lib._core.kernel.workspace import Workspace, best
 
 BASES = ("gaussian", "linear", "linear-no-intercept")
@@ -27,7 +28,17 @@ class Selection:
     bandwidth: float | None
     ridge: float
     scores: np.ndarray
-    ratio: Ratio | None
+    ratio: Callable[[Matrix], np.ndarray] | None
+
+
+class Ratios(Protocol):
+    """A relative density ratio for each alpha: a ``RatioSearch``, or one that is known."""
+
+    def weights(self, alpha: float, name: str) -> np.ndarray:
+        """The ratio at the tuning rows of one sample."""
+
+    def fit(self, alpha: float) -> Callable[[Matrix], np.ndarray]:
+        """The ratio as a function of rows."""
 
 
 def ratio_search(space: Workspace, clip: str = "outputs") -> RatioSearch:
@@ -39,8 +50,8 @@ def select(
     terms: Sequence[Term],
     space: Workspace,
     basis: str,
-    train_with: RatioSearch | None = None,
-    score_with: RatioSearch | None = None,
+    train_with: Ratios | None = None,
+    score_with: Ratios | None = None,
 ) -> Selection:
     """Search the grid, and fit its best point to every row.
 
@@ -71,11 +82,12 @@ def select(
 
     at_alpha, at_basis, at_ridge = best(scores)
     chosen, ridge = candidates[at_basis], grid.ridges[at_ridge]
-    alpha, ratio, weights = None, None, None
+    alpha, ratio = None, None
+    weights = {name: space.counts[name] / space.counts[name].mean() for name in names}
     if train_with is not None:
         alpha = grid.alphas[at_alpha]
         ratio = train_with.fit(alpha)
-        weights = {name: ratio(space.samples[name]) for name in names}
+        weights = {name: weights[name] * ratio(space.samples[name]) for name in names}
     model = minimise(terms, space.samples, chosen, ridge, weights)
     bandwidth = chosen.bandwidth if isinstance(chosen, GaussianBasis) else None
     return Selection(model, alpha, bandwidth, ridge, scores, ratio)

@@ -26,16 +26,30 @@ class Grid:
 
 
 def fold_shares(
-    n_rows: int, n_folds: int, rng: np.random.Generator
+    folds: np.ndarray, counts: np.ndarray, n_folds: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Two (folds, rows) matrices that average over each fold's training and held-out rows.
 
-    With fewer rows than folds the rows take turns, and a single row both trains and tests.
+    ``folds`` numbers each row's fold from 0. Where too few folds have rows, they take turns, and
+    a single one both trains and tests.
     """
-    period = min(n_rows, n_folds)
-    held = rng.permutation(n_rows) % period == np.arange(n_folds)[:, None] % period
-    train = ~held if n_rows > 1 else held
+    n_filled = folds.max() + 1
+    held = folds == np.arange(n_folds)[:, None] % n_filled
+    train, held = counts * (~held if n_filled > 1 else held), counts * held
     return train / train.sum(axis=1, keepdims=True), held / held.sum(axis=1, keepdims=True)
+
+
+def group_folds(groups: dict[str, np.ndarray], n_folds: int, seed: int) -> np.ndarray:
+    """A fold for each group, with the positives' groups and the others both spread evenly."""
+    everyone = np.unique(np.concatenate(list(groups.values())))
+    shuffled = stream(seed, "groups").permutation(everyone)
+    has_positive = np.isin(shuffled, groups["positives"])
+    has_other = np.isin(shuffled, groups.get("negatives", groups["source"]))
+    # Groups of positives alone are dealt first, then mixed ones, then the rest.
+    order = np.argsort(has_other.astype(int) - has_positive, kind="stable")
+    folds = np.zeros(everyone[-1] + 1, dtype=int)
+    folds[shuffled[order]] = np.arange(len(order)) % n_folds
+    return folds
 
 
 def best(scores: np.ndarray) -> tuple[int, ...]:
@@ -51,29 +65,51 @@ def best(scores: np.ndarray) -> tuple[int, ...]:
 class Workspace:
     """Named samples: ``source`` (unlabelled), and any of ``positives``, ``negatives``, ``target``.
 
-    ``samples`` holds every row, and ``tuning`` the rows that cross-validation sees.
+    ``samples`` holds every row, and ``tuning`` the rows that cross-validation sees. For each sample
+    but the target, ``counts`` may say how many rows each row stands for, and ``groups`` may number
+    the rows so that equal numbers share a fold.
     """
 
-    def __init__(self, samples: dict[str, Matrix], grid: Grid, seed: int) -> None:
-        self.samples, self.grid, self.seed = samples, grid, seed
-        self.tuning, self.train, self.held = {}, {}, {}
+    def __init__(
+        self,
+        samples: dict[str, Matrix],
+        grid: Grid,
+        seed: int,
+        counts: dict[str, np.ndarray] | None = None,
+        groups: dict[str, np.ndarray] | None = None,
+    ) -> None:
+        self.samples, self.grid, self.seed, self.groups = samples, grid, seed, groups
+        self.counts = {name: np.ones(rows.shape[0]) for name, rows in samples.items()}
+        self.counts |= counts or {}
+        self.tuning, self.tuning_counts, self.folds, self.train, self.held = {}, {}, {}, {}, {}
+        fold_of = group_folds(groups, grid.n_folds, seed) if groups else np.empty(0)
         for name, rows in samples.items():
             rng = stream(seed, name)
-            self.tuning[name] = subsample(rows, TUNING_ROWS, rng)
-            n_rows = self.tuning[name].shape[0]
-            self.train[name], self.held[name] = fold_shares(n_rows, grid.n_folds, rng)
+            seen = subsample(np.arange(rows.shape[0]), TUNING_ROWS, rng)
+            if groups and name in groups:
+                folds = np.unique(fold_of[groups[name][seen]], return_inverse=True)[1]
+            else:
+                folds = rng.permutation(len(seen)) % grid.n_folds
+            self.tuning[name] = rows if len(seen) == rows.shape[0] else rows[seen]
+            self.tuning_counts[name], self.folds[name] = self.counts[name][seen], folds
+            shares = fold_shares(folds, self.tuning_counts[name], grid.n_folds)
+            self.train[name], self.held[name] = shares
         self._kernels: dict[tuple[str, float], np.ndarray] = {}
 
     def without_target(self) -> "Workspace":
         """The same rows and folds, with centres and bandwidths that know only the source."""
         samples = {name: rows for name, rows in self.samples.items() if name != "target"}
-        return Workspace(samples, self.grid, self.seed)
+        return Workspace(samples, self.grid, self.seed, self.counts, self.groups)
 
     @cached_property
     def centres(self) -> Matrix:
         """Random target rows, or source rows when there is no target."""
-        rows = self.samples.get("target", self.samples["source"])
-        return subsample(rows, self.grid.n_centres, stream(self.seed, "centres")).copy()
+        name = "target" if "target" in self.samples else "source"
+        rows, counts, rng = self.samples[name], self.counts[name], stream(self.seed, "centres")
+        if np.ptp(counts) == 0:
+            return subsample(rows, self.grid.n_centres, rng).copy()
+        size = min(self.grid.n_centres, len(counts))
+        return rows[np.sort(rng.choice(len(counts), size, replace=False, p=counts / counts.sum()))]
 
     @cached_property
     def distances(self) -> dict[str, np.ndarray]:
@@ -83,8 +119,10 @@ class Workspace:
     @cached_property
     def bandwidths(self) -> np.ndarray:
         """The grid's bandwidths in the data's units."""
-        unlabelled = [self.distances[name] for name in ("source", "target") if name in self.samples]
-        return median_distance(np.concatenate(unlabelled)) * np.array(self.grid.bandwidths)
+        names = [name for name in ("source", "target") if name in self.samples]
+        squared = np.concatenate([self.distances[name] for name in names])
+        counts = np.concatenate([self.tuning_counts[name] for name in names])
+        return median_distance(squared, counts) * np.array(self.grid.bandwidths)
 
     def kernel(self, name: str, bandwidth: float) -> np.ndarray:
         """The Gaussian basis at a sample's tuning rows, computed once for every method."""
