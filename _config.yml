@@ -34,12 +34,14 @@ sphinx:
     - sphinx_proof
   local_extensions:
     chapter_figure: book/_ext
+    downloads: book/_ext
     hide_checks: book/_ext
     offline: book/_ext
   config:
     language: en
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [download.js, snippets.js]
     html_favicon: book/_static/favicon.svg
     html_show_copyright: false
     html_context: { default_mode: light }

@@ -25,20 +25,18 @@ ELSEWHERE = re.compile("undefined label|unknown document|reference target not fo
 STRIP, SHEET = 1800, 1700  # pixels: a page is cut into strips, which are laid side by side
 
 
-def build(page: str) -> Path:
-    """Build `page`, print its warnings, and return its HTML file."""
-    shutil.rmtree(PREVIEW, ignore_errors=True)
-    PREVIEW.mkdir(parents=True)
+def build(page: str, folder: Path) -> Path:
+    """Build `page` in an empty folder, print its warnings, and return its HTML file."""
     others = [{"file": name} for name in ALWAYS if name != page]
-    contents = PREVIEW / "_toc.yml"
+    contents = folder / "_toc.yml"
     contents.write_text(yaml.safe_dump({"format": "jb-book", "root": page, "chapters": others}))
-    options = ["--toc", str(contents), "--path-output", str(PREVIEW), "-n", "-q"]
+    options = ["--toc", str(contents), "--path-output", str(folder), "-n", "-q"]
     result = subprocess.run([*JUPYTER_BOOK, *options], cwd=ROOT, capture_output=True, text=True)
     for line in result.stderr.splitlines():
         if result.returncode or (page in line and not ELSEWHERE.search(line)):
             print(line)
     result.check_returncode()
-    return PREVIEW / "_build" / "html" / f"{page}.html"
+    return folder / "_build" / "html" / f"{page}.html"
 
 
 def save_sheets(photograph: bytes, name: str) -> None:
@@ -62,7 +60,10 @@ def main() -> int:
     pages = {path.stem: f"{path.parent.name}/{path.stem}" for path in sources}
     parser = argparse.ArgumentParser(prog="python -m tools.preview", description=__doc__)
     parser.add_argument("name", choices=sorted(pages), metavar="NAME", help="a chapter or a page")
-    html = build(pages[parser.parse_args().name])
+    name = parser.parse_args().name
+    shutil.rmtree(PREVIEW, ignore_errors=True)
+    PREVIEW.mkdir(parents=True)
+    html = build(pages[name], PREVIEW)
     faults = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=layout.find_browser())

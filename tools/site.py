@@ -19,8 +19,10 @@ SOURCES = (
     "_config.yml",
     "_toc.yml",
     "book/**/*",
-    "notebooks/*.ipynb",
-    "puc_lib/**/*.py",
+    "requirements.txt",
+    "pyproject.toml",
+    "notebooks/**/*",
+    "puc_lib/**/*",
     "benchmarks/results/*.md",
 )
 

@@ -11,19 +11,37 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 60
+    timeout-minutes: 90
     env:
       PUC_BROWSER: google-chrome
+      PUC_REQUIRE_DATA: "1" # a test that would skip for want of a data file fails
+      # For the repository link and the launch button.
+      BOOK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+      BOOK_REVISION: ${{ github.sha }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # the install test clones this checkout
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
+      - run: make venv
+      # The data sets stay in the cache, outside the checkout, and are never published.
+      - id: data
+        uses: actions/cache/restore@v6
+        with:
+          path: ~/.cache/puc_lib
+          key: data-${{ hashFiles('puc_lib/datasets/registry.txt') }}
+          restore-keys: data-
+      - run: .venv/bin/python -m tools.data
+      - if: steps.data.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v6 # before the tests, so that a failure costs no second download
+        with:
+          path: ~/.cache/puc_lib
+          key: ${{ steps.data.outputs.cache-primary-key }}
       - run: .ci/run
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -41,4 +59,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

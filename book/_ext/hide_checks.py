@@ -15,15 +15,17 @@ PIN_TYPE = "application/vnd.puc.pin.v1+json"
 
 def hide(notebook: NotebookNode) -> None:
     """Cut each cell at its line ``# Checks``, drop the pinned numbers and fold the parameters."""
-    for cell, following in zip(notebook.cells, [*notebook.cells[1:], None], strict=True):
+    for position, cell in enumerate(notebook.cells):
         if cell.cell_type != "code":
             continue
-        tags = set(cell.metadata.get("tags", []))
+        # The position becomes a class, by which plain_pages puts the cell back.
+        tags = {*cell.metadata.get("tags", []), f"cell-{position}"}
         visible = CHECKS.split(cell.source)[0].rstrip()
         cell.outputs = [out for out in cell.outputs if PIN_TYPE not in out.get("data", {})]
         if "parameters" in tags:
             tags.add("hide-input")
-            if following and "hide-input" in following.metadata.get("tags", []):
+            following = notebook.cells[position + 1]
+            if "hide-input" in following.metadata.get("tags", []):
                 following.source, visible = f"{visible}\n\n{following.source}", ""
         if visible:
             cell.source = visible

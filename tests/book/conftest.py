@@ -1,7 +1,6 @@
 """The built book, a server for it and a browser."""
 
 import os
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -9,7 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from filelock import FileLock
 
-from tools import site
+from tools import layout, site
 
 
 @pytest.fixture(scope="session")
@@ -39,9 +38,7 @@ def address(html):
 
 @pytest.fixture(scope="session")
 def chromium():
-    chosen = os.environ.get("PUC_BROWSER")
-    names = [chosen] if chosen else ["chromium", "google-chrome", "chromium-browser"]
-    program = next(filter(None, map(shutil.which, names)), None)
+    program = layout.find_browser()
     if program is None:
         reason = "the browser tests need Chromium: put it on PATH, or name it in PUC_BROWSER"
         if os.environ.get("PUC_REQUIRE_BROWSER"):

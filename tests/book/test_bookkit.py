@@ -15,7 +15,7 @@ from PIL import Image
 import bookkit as bk
 from bookkit import claims, figures, ledger, outputs, results, sliders, tables
 from puc_lib import _plots
-from tests.book.pages import TAUGHT
+from tests.book.pages import CONTENTS
 from tools import layout
 
 PANEL = bk.Panel("x", "y", (0, 1), (0, 1))
@@ -177,8 +177,9 @@ def test_a_verdict_needs_evidence():
 
 
 def test_every_chapter_on_the_sources_tests_a_claim():
-    ours = {"beyond_the_paper", "your_own_data"}
-    assert {claim["chapter"] for claim in ledger.gather()} >= {p.stem for p in TAUGHT} - ours
+    parts = [part for part in CONTENTS["parts"] if part["caption"] in ("The paper", "The slides")]
+    expected = {entry["file"] for part in parts for entry in part["chapters"]}
+    assert {f"notebooks/{claim['chapter']}" for claim in ledger.gather()} >= expected != set()
 
 
 def test_an_interactive_figure_stores_each_frame_and_each_mark_once(shown):

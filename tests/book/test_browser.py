@@ -1,17 +1,18 @@
 """The built book in headless Chromium, at desktop and phone widths."""
 
 import re
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.book.pages import PAGES, ROOT, TAUGHT
+from tools import layout
 
 SCREENS = {
-    "desktop": {"viewport": {"width": 1366, "height": 900}},
-    "phone": {"viewport": {"width": 360, "height": 740}, "has_touch": True},
+    screen: {"viewport": {"width": width, "height": 850}, "has_touch": screen == "phone"}
+    for screen, width in layout.WIDTHS.items()
 }
+SMALL_PHONE = 360  # pixels: nothing may reach past the edge of this either
 WITH_SLIDERS = [
     f"notebooks/{path.stem}" for path in TAUGHT if "bk-interactive" in path.read_text("utf-8")
 ]
@@ -20,12 +21,6 @@ CHAPTER = "notebooks/risk_derivation"
 every_screen = pytest.mark.parametrize("screen", SCREENS)
 expect.set_options(timeout=30_000)
 
-TYPESET = "async () => { await window.MathJax?.startup?.promise; await document.fonts.ready; }"
-UNFOLD = """() => {
-    document.querySelectorAll("article details").forEach((box) => (box.open = true));
-    document.querySelectorAll(".toggle-hidden")
-        .forEach((box) => box.classList.remove("toggle-hidden"));
-}"""
 # MathJax shows a syntax error as merror, and an unknown command in red.
 BAD_MATHS = """() => [...document.querySelectorAll("article .math")]
     .filter((box) => !box.querySelector("mjx-container")
@@ -60,7 +55,7 @@ FAINT = """() => {
     };
     const behind = (box) =>
         box ? [...behind(box.parentElement), getComputedStyle(box).backgroundColor] : [];
-    const kinds = ".bk-values, .bk-verdict, .bk-readout, .bk-interactive text, td, figcaption p";
+    const kinds = ".bk-where, .bk-verdict, .bk-readout, .bk-interactive text, td, figcaption p";
     return [...document.querySelectorAll(kinds)].filter((box) => {
         const ratio = luminance([getComputedStyle(box).color]) / luminance(behind(box));
         return Math.max(ratio, 1 / ratio) < 4.5;
@@ -69,7 +64,7 @@ FAINT = """() => {
 
 
 @pytest.fixture
-def visit(browser, address):
+def visit(browser, address, html):
     """Open a page. An error, a failed request or a request off the site fails the test."""
     contexts, faults = [], []
 
@@ -77,18 +72,19 @@ def visit(browser, address):
         faults.append(f"request off the site: {route.request.url}")
         route.abort()
 
-    def open_page(name, screen, **options):
+    def open_page(name, screen, from_disk=False, **options):
+        root = f"{html.as_uri()}/" if from_disk else address
         context = browser.new_context(**SCREENS[screen], **options)
         contexts.append(context)
-        context.route(re.compile(f"^(?!{re.escape(address)})"), refuse)
+        context.route(re.compile(f"^(?!{re.escape(root)})"), refuse)
         page = context.new_page()
         page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(f"exception: {error}"))
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("response", lambda reply: reply.status >= 400 and faults.append(reply.url))
-        page.goto(f"{address}{name}.html")
+        page.goto(f"{root}{name}.html")
         if options.get("java_script_enabled", True):
-            page.evaluate(TYPESET)
+            page.evaluate(layout.TYPESET)
         return page
 
     yield open_page
@@ -97,28 +93,41 @@ def visit(browser, address):
     assert faults == []
 
 
-@every_screen
 @pytest.mark.parametrize("name", PAGES)
-def test_page(visit, name, screen):
-    page = visit(name, screen)
-    page.evaluate(UNFOLD)
+def test_page(visit, name):
+    page = visit(name, "desktop")
+    page.add_style_tag(content="* { transition: none !important }")
+    for width in (*layout.WIDTHS.values(), SMALL_PHONE):
+        page.set_viewport_size({"width": width, "height": 850})
+        if width != SMALL_PHONE:
+            assert layout.faults(page) == [], width
+        assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0, width
+        assert page.evaluate(CUT_OFF) == [], width
     assert page.evaluate(BAD_MATHS) == []
     assert (
         re.findall(r".{0,30}(?:\$|\\[a-z]{3,}|\{[a-z:]+\}).{0,30}", page.evaluate(LOOSE_TEXT)) == []
     )
     broken = "images => images.filter((image) => !image.naturalWidth).map((image) => image.src)"
     assert page.eval_on_selector_all("img", broken) == []
-    assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0
-    assert page.evaluate(CUT_OFF) == []
     assert page.evaluate(FAINT) == []
 
-    page.add_style_tag(content="* { transition: none !important }")
     page.evaluate("document.documentElement.dataset.theme = 'dark'")
     assert page.evaluate(FAINT) == []
     grounds = (
         "images => images.map(getComputedStyle).map((s) => `${s.backgroundColor} ${s.filter}`)"
     )
     assert set(page.eval_on_selector_all("figure img", grounds)) <= {"rgb(255, 255, 255) none"}
+
+
+def test_the_search_for_faults_finds_each_kind(visit):
+    page = visit(WITH_SLIDERS[0], "desktop")
+    page.add_style_tag(
+        content="""figure img { width: 200px !important } svg text { font-size: 4px }
+        pre { font-size: 30px !important } .bk-name { min-width: 900px; position: static !important }"""
+    )
+    found = " ".join(layout.faults(page))
+    kinds = ("text of", "small text", "key column hidden", "row names scroll", "code too wide")
+    assert [kind for kind in kinds if kind not in found] == []
 
 
 def test_the_front_door_leads_to_the_landing_page(visit, address):
@@ -154,14 +163,41 @@ def test_search(visit, screen):
     page.wait_for_url("**/pu_scenarios.html*")
 
 
-@every_screen
-def test_notebook_download(visit, screen):
-    page = visit(CHAPTER, screen)
+def results(visit, query):
+    page = visit("search", "desktop")
+    page.goto(f"{page.url}?q={query}")
+    expect(page.locator(".search-summary")).to_contain_text("finished")
+    page.wait_for_load_state("networkidle")
+    return page.locator("#search-results ul.search li")
+
+
+def test_a_search_for_a_term_leads_to_its_definition(visit):
+    first = results(visit, "effective sample size").first
+    assert first.locator("a").get_attribute("href").endswith("#term-effective-sample-size")
+    expect(first).to_contain_text("The number of equally weighted rows")
+
+
+@pytest.mark.parametrize("query", ["weights", "seed"])
+def test_snippets_are_prose(visit, query):
+    snippets = results(visit, query).locator("p.context").all_inner_texts()
+    assert len(snippets) > 5 and all(snippets)
+    assert [
+        text for text in snippets if re.search(r"\\|\b(?:np|bk|plt)\.|import \w+ as", text)
+    ] == []
+
+
+@pytest.mark.parametrize("from_disk", [False, True], ids=["over HTTP", "from disk"])
+@pytest.mark.parametrize(
+    ("text", "file"),
+    [("This chapter", f"_sources/{CHAPTER}.ipynb"), ("All chapters", "puc-book.zip")],
+)
+def test_the_download_button_saves_a_file(visit, html, text, file, from_disk):
+    page = visit(CHAPTER, "phone", from_disk)
     page.locator(".dropdown-download-buttons > button").click()
     with page.expect_download() as download:
-        page.locator("a.btn-download-source-button").click()
-    assert download.value.suggested_filename == f"{Path(CHAPTER).name}.ipynb"
-    assert download.value.path().read_bytes() == (ROOT / f"{CHAPTER}.ipynb").read_bytes()
+        page.locator(".dropdown-download-buttons a", has_text=text).click()
+    assert download.value.suggested_filename == (html / file).name
+    assert download.value.path().read_bytes() == (html / file).read_bytes()
 
 
 @every_screen

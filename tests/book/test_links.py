@@ -1,12 +1,13 @@
 """Every link, anchor and image of the built book, checked without a browser."""
 
+import re
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from bs4 import BeautifulSoup
 
-from tests.book.pages import PAGES, ROOT
+from tests.book.pages import PAGES, ROOT, every_notebook
 
 
 @cache
@@ -42,12 +43,21 @@ def test_every_page_is_in_the_contents():
     assert {f"{path.parent.name}/{path.stem}" for path in files} == set(PAGES)
 
 
-def test_the_ledger_links_to_every_claim(html):
-    made = {
-        f"{name.removeprefix('notebooks/')}.html#{card['id']}"
-        for name in PAGES
-        if name != "notebooks/claims"
-        for card in parsed(html / f"{name}.html").select(".bk-claim")
-    }
-    linked = {link["href"] for link in parsed(html / "notebooks/claims.html").select(".bk-claim a")}
-    assert made and linked == made
+def test_the_ledger_links_to_the_evidence_for_every_claim(html):
+    evidence = []
+    for name in PAGES:
+        for card in parsed(html / f"{name}.html").select(".bk-claim"):
+            link = card.a["href"] if card.a else f"#{card['id']}"
+            evidence.append(f"{name.split('/')[1]}.html{link}" if link[0] == "#" else link)
+    linked = [
+        link["href"] for link in parsed(html / "notebooks/claims.html").select(".bk-ledger a")
+    ]
+    assert evidence and sorted(linked) == sorted(evidence)
+
+
+@every_notebook
+def test_a_page_shows_nothing_that_is_there_for_the_tests(html, path):
+    page = parsed(html / f"notebooks/{path.stem}.html")
+    code = "\n".join(box.text for box in page.select(".cell_input"))
+    assert not re.search(r"^ *assert |bk\.(glue|pin|claim)\(|# Checks", code, re.M)
+    assert not page.select(".tag_parameters > .cell_input")
