@@ -1,11 +1,22 @@
-"""The prior and its interval, from held-out scores."""
+"""The prior and its interval, from held-out scores and any spot checks, and what to say of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from puc_lib._core.best_bin import best_bin, bin_interval
+from puc_lib._core.mixture import APPARENT, PURITIES, Sample, band_edges, fit_mixture
 from puc_lib._core.population import Design
+from puc_lib._core.spot_checks import BROKEN, FEWEST_HITS, UNBROKEN, Checks
+
+# The prior is identified if the estimate is within CLOSE of it, relatively, with chance SURE.
+CLOSE, SURE = 0.25, 0.9
+_NO_BOUND = 0.98  # an h this high is what rows that say nothing of the label would suggest
+
+_ASSUMES = "This assumes that the labelled rows are a random sample of the positives"
+_HOW_TO_CHECK = (
+    "Check unlabelled rows from the top of a ranking down, or at random, skip none, and record "
+    "the negatives as well as the positives."
+)
 
 
 def percentages(*shares: float) -> list[str]:
@@ -28,20 +39,21 @@ class PriorInterval:
     identified: bool
     message: str
     n_checked: int = 0
+    warning: str | None = None
 
     def __str__(self) -> str:
         return "{} ({} to {})".format(*percentages(self.estimate, self.low, self.high))
 
     def objection(self, prior: float) -> str | None:
-        """Why a prior from elsewhere is at odds with the data, or None if it is not."""
+        """Why a prior from elsewhere is more than the data allow, or None if it is not."""
+        if prior <= self.high:
+            return None
         given, high = percentages(prior, self.high)
-        if prior > self.high:
-            return (
-                f"A prior of {given} is more than the data allow, which is at most {high}. Either "
-                "it is too high, or the labelling is biased: the labelled positives are the "
-                "obvious ones, and not a random sample of all positives."
-            )
-        return None
+        return (
+            f"A prior of {given} is more than the data allow, which is at most {high}. It may be "
+            "too high, or meant for the other scenario. Or the labelling is biased: the labelled "
+            "positives are the obvious ones, and not a random sample of all the positives."
+        )
 
 
 def prior_from_scores(
@@ -53,17 +65,93 @@ def prior_from_scores(
     groups: np.ndarray | None = None,
     weights: np.ndarray | None = None,
 ) -> PriorInterval:
-    """The prior of the population that ``design`` describes.
+    """The prior of the population that ``design`` describes. It never warns.
 
     Each array has a value for every row. ``scores`` are held out, and NaN where a row has none.
+    ``checked`` is 1, 0 or NaN. ``groups`` are integers from 0 up.
     """
-    scored, labelled = ~np.isnan(scores), labelled.astype(bool)
-    sides = scores[scored & labelled].round(9), scores[scored & ~labelled].round(9)
-    estimate = design.prior(float(np.clip(best_bin(*sides)[0], 0.001, 0.99)))
-    low, high = map(design.prior, bin_interval(*sides))
-    low, high = min(low, estimate), max(high, estimate)
-    identified = high - low <= 0.35 and high < 0.999
-    message = "This assumes that some kinds of row are nearly always positive."
-    if not identified:
-        message = f"The prior cannot be identified. It is at most {percentages(high)[0]}."
-    return PriorInterval(estimate, low, high, identified, message)
+    weights = np.ones(len(scores)) if weights is None else weights
+    groups = np.arange(len(scores)) if groups is None else groups
+    rows = Sample(scores.round(9), weights, groups)  # rounding keeps ties on every processor
+    counted, labelled = ~np.isnan(scores) & (weights > 0), labelled.astype(bool)
+    positives, unlabelled = rows[counted & labelled], rows[counted & ~labelled]
+    alone = _summarise(fit_mixture(positives, unlabelled, band_edges(positives)).belief(), design)
+    if checked is None:
+        return alone
+
+    seen = counted & ~labelled & ~np.isnan(checked)
+    checks = Checks(rows[seen], checked[seen] == 1)
+    if fault := _fault(checks, positives, unlabelled, alone, design):
+        return _with_warning(alone, f"The checks were left out. {fault} {_HOW_TO_CHECK}")
+    edges = band_edges(positives, checks.quartiles())
+    belief = checks.within(edges).belief(fit_mixture(positives, unlabelled, edges), edges)
+    n_checked, hits = int(seen.sum()), int(checks.is_hit.sum())
+    if hits < FEWEST_HITS:
+        return _with_warning(
+            _summarise(belief, design, n_checked, supported=alone.identified and hits > 0),
+            f"Only {hits} of the {n_checked} checked rows proved positive, and it takes "
+            f"{FEWEST_HITS} to support an estimate. {_HOW_TO_CHECK}",
+        )
+    found = _summarise(belief, design, n_checked)
+    if hits == n_checked and not alone.identified and checks.fill(unlabelled) < UNBROKEN:
+        doubt = "Every checked row is positive. If only hits were recorded, the prior is too high."
+        return _with_warning(found, f"{doubt} {_HOW_TO_CHECK}")
+    return found
+
+
+def _fault(
+    checks: Checks, positives: Sample, unlabelled: Sample, alone: PriorInterval, design: Design
+) -> str | None:
+    """Why the checks cannot be used, if they cannot. ``alone`` is the result without them."""
+    if len(checks.is_hit) == 0:
+        return "None is of an unlabelled row."
+    if len(checks.within(band_edges(positives)).is_hit) == 0:
+        return "They are all of rows ranked too low to say anything of the prior."
+    if checks.is_hit.all() and not alone.identified and checks.fill(unlabelled) < BROKEN:
+        return (
+            "All are positive, and rows ranked among them were passed over, as if only the hits "
+            "had been recorded."
+        )
+    if checks.exceed(design.hidden(alone.high), positives, unlabelled):
+        return (
+            "They hold more positives than the labels allow. Either the rows were picked with some "
+            "knowledge of the answer, or the labelling is biased, so that the labelled rows are "
+            "not a random sample of the positives and even the upper end is too low."
+        )
+    return None
+
+
+def _with_warning(interval: PriorInterval, warning: str) -> PriorInterval:
+    return replace(interval, message=f"{interval.message} {warning}", warning=warning)
+
+
+def _summarise(
+    belief: np.ndarray, design: Design, n_checked: int = 0, supported: bool = True
+) -> PriorInterval:
+    """The median and the central 95% of a belief about the apparent h and the purity."""
+    hidden = np.outer(APPARENT, PURITIES).ravel()
+    order = np.argsort(hidden)
+    hidden, chances = hidden[order], belief.ravel()[order] / belief.sum()
+    below = np.cumsum(chances) - chances / 2
+    estimate, low, high = map(design.prior, np.interp([0.5, 0.025, 0.975], below, hidden).tolist())
+    priors = design.floor + (1 - design.floor) * hidden
+    is_close = np.abs(estimate - priors) <= CLOSE * priors
+    is_sure = chances[is_close].sum() >= SURE and design.hidden(high) < _NO_BOUND
+    identified = bool(supported and is_sure)
+    message = _message(identified, percentages(estimate, low, high), n_checked)
+    return PriorInterval(estimate, low, high, identified, message, n_checked)
+
+
+def _message(identified: bool, shown: list[str], n_checked: int) -> str:
+    estimate, low, high = shown
+    if identified and n_checked:
+        return f"{_ASSUMES}, and that the {n_checked} checked rows were chosen blind to their class."
+    if identified:
+        return f"{_ASSUMES}, and that few negatives look just like them. If many do, it is lower."
+    more = "more" if n_checked else "100"
+    return (
+        f"The prior cannot be identified from these data: the positives are too few, or too like "
+        f"the other rows. It is at most {high}, unless the labelling is biased, and may be as low "
+        f"as {low}; {estimate} is a guess. To settle it, give the prior from outside knowledge, or "
+        f"check the true class of {more} of the top-ranked unlabelled rows."
+    )
