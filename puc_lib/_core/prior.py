@@ -31,7 +31,30 @@ def percentages(*shares: float) -> list[str]:
 
 @dataclass(frozen=True)
 class PriorInterval:
-    """What ``prior_interval`` returns."""
+    """What the data say of the prior. ``str`` gives the estimate and the interval in per cent.
+
+    Parameters
+    ----------
+    estimate : float
+        The best guess, which lies inside the interval.
+    low, high : float
+        The ends of a 95% interval. ``high`` assumes little more than that the labelled rows are a
+        random sample of the positives. ``low`` also assumes that few negatives look just like them.
+    identified : bool
+        Whether the estimate is within a quarter of the truth, with a chance of 90% or more. If it
+        is not, quote the prior as "at most ``high``".
+    message : str
+        What the result assumes or, if it is not identified, what would settle it.
+    n_checked : int
+        How many spot checks of unlabelled rows were used. It is 0 if they had to be left out.
+    warning : str or None
+        What is wrong with the spot checks, if anything is.
+
+    Examples
+    --------
+    >>> print(PriorInterval(0.0052, 0.0031, 0.008, False, "It is at most 0.80%."))
+    0.52% (0.31% to 0.80%)
+    """
 
     estimate: float
     low: float
@@ -87,16 +110,16 @@ def prior_from_scores(
     belief = checks.within(edges).belief(fit_mixture(positives, unlabelled, edges), edges)
     n_checked, hits = int(seen.sum()), int(checks.is_hit.sum())
     if hits < FEWEST_HITS:
-        return _with_warning(
-            _summarise(belief, design, n_checked, supported=alone.identified and hits > 0),
+        doubt = (
             f"Only {hits} of the {n_checked} checked rows proved positive, and it takes "
-            f"{FEWEST_HITS} to support an estimate. {_HOW_TO_CHECK}",
+            f"{FEWEST_HITS} to support an estimate."
         )
-    found = _summarise(belief, design, n_checked)
-    if hits == n_checked and not alone.identified and checks.fill(unlabelled) < UNBROKEN:
+    elif hits == n_checked and not alone.identified and checks.fill(unlabelled) < UNBROKEN:
         doubt = "Every checked row is positive. If only hits were recorded, the prior is too high."
-        return _with_warning(found, f"{doubt} {_HOW_TO_CHECK}")
-    return found
+    else:
+        return _summarise(belief, design, n_checked)
+    found = _summarise(belief, design, n_checked, supported=alone.identified and hits > 0)
+    return _with_warning(found, f"{doubt} {_HOW_TO_CHECK}")
 
 
 def _fault(
@@ -145,7 +168,9 @@ def _summarise(
 def _message(identified: bool, shown: list[str], n_checked: int) -> str:
     estimate, low, high = shown
     if identified and n_checked:
-        return f"{_ASSUMES}, and that the {n_checked} checked rows were chosen blind to their class."
+        return (
+            f"{_ASSUMES}, and that the {n_checked} checked rows were chosen blind to their class."
+        )
     if identified:
         return f"{_ASSUMES}, and that few negatives look just like them. If many do, it is lower."
     more = "more" if n_checked else "100"

@@ -109,6 +109,23 @@ def read_groups(groups: Any, n_rows: int) -> np.ndarray | None:
     return codes
 
 
+def read_checked(checked: Any, labelled: np.ndarray) -> np.ndarray | None:
+    """The true class of each row as 1, 0, or NaN where nobody looked. Or None."""
+    if checked is None:
+        return None
+    given = per_row("checked", checked, len(labelled), object)
+    values = per_row("checked", np.where(pd.isna(given), np.nan, given), len(labelled))
+    others = np.setdiff1d(values[~np.isnan(values)], [0, 1])
+    if len(others):
+        raise ValueError(f"checked must hold 1, 0, or NaN where nobody looked, not {others[0]:g}.")
+    if denied := np.count_nonzero(values[labelled] == 0):
+        raise ValueError(
+            f"checked is 0 in {denied} of the labelled rows, which are known to be positive. Put "
+            "NaN, and not 0, where nobody looked. If a label has proved wrong, remove it from y."
+        )
+    return values
+
+
 def read_propensity(propensity: Any, labelled: np.ndarray) -> np.ndarray | None:
     """Each row's chance of a label, were it positive, or None."""
     if propensity is None:
