@@ -1,6 +1,7 @@
 """Learning from positive and unlabelled data under covariate shift."""
 
 from puc_lib import metrics, risks, scenarios
+from puc_lib._estimators.adapter import PUAdapter
 from puc_lib._estimators.auto import AutoPUClassifier
 from puc_lib._estimators.diagnosis import diagnose_shift
 from puc_lib._estimators.logistic import PULogisticRegression
@@ -19,6 +20,7 @@ __all__ = [
     "NonNegativePUClassifier",
     "PNClassifier",
     "PNcClassifier",
+    "PUAdapter",
     "PUClassifier",
     "PULogisticRegression",
     "PUcClassifier",

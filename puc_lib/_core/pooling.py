@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from puc_lib._core.basis import Matrix, row_blocks, stack
+from puc_lib._core.basis import Matrix, stack
+from puc_lib._core.copies import hashes
 from puc_lib._core.sampling import TUNING_ROWS, stream, subsample
 
 
@@ -43,11 +43,6 @@ class Pool:
         return self.rows[index], self.s[index]
 
 
-def label_frequency(s: np.ndarray, hidden: float) -> float:
-    """c: the share of a table's positives that are labelled."""
-    return float(s.sum() / (s.sum() + hidden * (1 - s).sum()))
-
-
 def pool(positives: Matrix, unlabelled: Matrix, prior: float = 1.0) -> Pool:
     """Pool the samples. They nest only if the prior leaves room for all the positives.
 
@@ -55,9 +50,9 @@ def pool(positives: Matrix, unlabelled: Matrix, prior: float = 1.0) -> Pool:
     """
     n_positives, nested = positives.shape[0], False
     if n_positives < prior * unlabelled.shape[0]:
-        hashes = _hashes(positives)
-        is_twin = _numbered(_hashes(unlabelled)).isin(_numbered(hashes))
-        nested = bool(is_twin.sum() == n_positives and 2 * hashes.nunique() > n_positives)
+        keys = pd.Series(hashes(positives))
+        is_twin = _numbered(pd.Series(hashes(unlabelled))).isin(_numbered(keys))
+        nested = bool(is_twin.sum() == n_positives and 2 * keys.nunique() > n_positives)
         unlabelled = unlabelled[~is_twin] if nested else unlabelled
     rows = stack([positives, unlabelled])
     return Pool(rows, (np.arange(rows.shape[0]) < n_positives).astype(float), nested)
@@ -66,16 +61,3 @@ def pool(positives: Matrix, unlabelled: Matrix, prior: float = 1.0) -> Pool:
 def _numbered(hashes: pd.Series) -> pd.Index:
     """Each hash plus the number of equal ones before it, which tells repeats apart."""
     return pd.Index(hashes + hashes.groupby(hashes).cumcount().astype(np.uint64))
-
-
-def _hashes(rows: Matrix) -> pd.Series:
-    salt = np.random.default_rng(0).integers(2**63, size=rows.shape[1], dtype=np.uint64) * 2 + 1
-
-    def bits(values: np.ndarray) -> np.ndarray:
-        return pd.util.hash_array(values.ravel()).reshape(values.shape)
-
-    if sparse.issparse(rows):
-        hashes = sparse.csr_array((bits(rows.data), rows.indices, rows.indptr), rows.shape) @ salt
-    else:
-        hashes = np.concatenate([bits(rows[block]) @ salt for block in row_blocks(len(rows))])
-    return pd.Series(hashes)

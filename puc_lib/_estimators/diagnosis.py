@@ -9,7 +9,7 @@ from scipy import sparse
 
 from puc_lib._core.basis import Matrix, row_blocks, squared_distances, stack
 from puc_lib._core.best_bin import auc
-from puc_lib._core.ensemble import fit_ensemble
+from puc_lib._core.blend import fit_blend
 from puc_lib._core.kernel.ratio import effective_sample_size
 from puc_lib._core.overlap import spacing
 from puc_lib._core.sampling import TUNING_ROWS, stream, subsample
@@ -118,8 +118,8 @@ def diagnose_shift(
     source, target = samples.rows[seen], subsample(samples.target, TUNING_ROWS, rng)
 
     rows = stack([source, target])
-    model = fit_ensemble(rows, 1.0 * (np.arange(rows.shape[0]) >= len(seen)), 1.0, None, seed)
-    at_source, at_target = np.split(model.left_out, [len(seen)])
+    model = fit_blend(rows, np.arange(rows.shape[0]) >= len(seen), seed, ceiling=1)
+    at_source, at_target = np.split(model.scores, [len(seen)])
     log_odds = model(samples.rows)
     log_odds[seen] = at_source
     weights = np.exp(np.minimum(log_odds - at_source.max(), 0))

@@ -9,9 +9,9 @@ from scipy.special import expit
 
 from puc_lib._core.basis import Matrix
 from puc_lib._core.best_bin import best_bin, bin_interval
-from puc_lib._core.ensemble import fit_ensemble
+from puc_lib._core.blend import fit_blend
 from puc_lib._core.kernel_mean import MOST_ROWS, km_prior
-from puc_lib._core.pooling import label_frequency, pool
+from puc_lib._core.pooling import pool
 from puc_lib._core.sampling import stream, subsample
 from puc_lib._estimators.inputs import check_choice
 from puc_lib._estimators.samples import read_samples
@@ -105,7 +105,7 @@ def bbe_interval(positives: Matrix, unlabelled: Matrix, seed: int) -> PriorInter
     table = pool(positives, unlabelled)
     rows, s = table.tuning(seed)
     # Only the order of the scores matters, and that hardly depends on the prior assumed here.
-    scores = fit_ensemble(rows, s, label_frequency(s, 0.5), None, seed).left_out.round(9)
+    scores = fit_blend(rows, s, seed).scores.round(9)
     sides = scores[s == 1], scores[s == 0]
     estimate = table.prior(_inside(best_bin(*sides)[0]))
     low, high = map(table.prior, bin_interval(*sides))
@@ -133,7 +133,7 @@ def default_prior(positives: Matrix, unlabelled: Matrix, seed: int) -> float:
 def _elkan_noto(positives: Matrix, unlabelled: Matrix, seed: int) -> float:
     table = pool(positives, unlabelled)
     rows, s = table.tuning(seed)
-    c = expit(fit_ensemble(rows, s, 1.0, None, seed).left_out[s == 1]).mean()
+    c = expit(fit_blend(rows, s, seed, ceiling=1).scores[s == 1]).mean()
     return table.prior(_inside(s.sum() * (1 - c) / (c * (1 - s).sum())))
 
 

@@ -124,9 +124,7 @@ class SampleEstimator(BaseEstimator):
     def _read_target(self, X_target: Any) -> Matrix | None:
         if X_target is None:
             return None
-        # GridSearchCV cuts into folds any argument as long as X. A 1-tuple keeps it whole.
-        if isinstance(X_target, tuple) and len(X_target) == 1 and n_axes(X_target) > self._n_axes:
-            (X_target,) = X_target
+        X_target = self._unwrapped(X_target)
         is_list = isinstance(X_target, list | tuple)
         shape: tuple[int, ...] = (
             (len(X_target),) if is_list and self._n_axes == 1 else np.shape(X_target)
@@ -139,6 +137,11 @@ class SampleEstimator(BaseEstimator):
                 f"X_target has {shape[1]} features (columns), but X has {self.n_features_in_}."
             )
         return self._transform(X_target, "X_target")
+
+    def _unwrapped(self, X_target: Any) -> Any:
+        """GridSearchCV cuts into folds any argument as long as X. A 1-tuple keeps it whole."""
+        is_wrapped = isinstance(X_target, tuple) and len(X_target) == 1
+        return X_target[0] if is_wrapped and n_axes(X_target) > self._n_axes else X_target
 
     def _read(self, X: Any) -> Matrix:
         """Validate and preprocess rows to predict on."""

@@ -18,7 +18,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from sklearn.utils.validation import has_fit_parameter
 
 import puc_lib
-from puc_lib._core import forest
+from puc_lib._core import trees
 from tests.samples import population, two_normals
 
 SMALL = {"prior": 0.4, "random_state": 0, "n_centres": 30, "ridge": 0.01}
@@ -34,7 +34,8 @@ T, truth = population()
 
 @pytest.fixture(autouse=True)
 def few_trees(monkeypatch):
-    monkeypatch.setattr(forest, "N_TREES", 15)
+    monkeypatch.setattr(trees, "N_TREES", 4)
+    monkeypatch.setattr(trees, "N_ROUNDS", 5)
 
 
 def make(name, **settings):

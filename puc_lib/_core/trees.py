@@ -1,0 +1,86 @@
+"""The blend's members that are made of trees: extra trees and a booster, both for the label s."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.special import logit
+from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier
+
+from puc_lib._core.basis import Matrix
+
+N_FOLDS = 4
+N_TREES = 16  # in the forest of each fold
+N_ROUNDS = 40  # of the booster of each fold, on a small table
+_SMALL = 500  # rows with the rarer label, beyond which the booster grows with their cube root
+_BOOSTED_COLUMNS = 40  # a booster needs dense columns, and its time grows with their number
+
+
+@dataclass(frozen=True)
+class Forest:
+    """Extra trees (Geurts et al. 2006). Their votes are drawn a little towards the mean label."""
+
+    trees: ExtraTreesRegressor
+    share: float
+
+    def __call__(self, rows: Matrix) -> np.ndarray:
+        return logit(0.95 * self.trees.predict(_single(rows)) + 0.05 * self.share)
+
+
+@dataclass(frozen=True)
+class Booster:
+    """Boosted trees on some of the columns."""
+
+    trees: HistGradientBoostingClassifier
+    columns: np.ndarray
+
+    def __call__(self, rows: Matrix) -> np.ndarray:
+        return self.trees.decision_function(_dense(rows[:, self.columns]))
+
+
+def fit_forest(rows: Matrix, s: np.ndarray, weights: np.ndarray, seed: int) -> Forest:
+    n_rows, n_columns = rows.shape
+    trees = ExtraTreesRegressor(
+        N_TREES,
+        min_samples_leaf=max(2, round(np.sqrt(n_rows) / 12)),
+        max_features=min(n_columns, round(1.5 * np.sqrt(n_columns))),
+        random_state=seed,
+    )
+    return Forest(trees.fit(_single(rows), s, weights), np.average(s, weights=weights))
+
+
+def fit_booster(
+    rows: Matrix, s: np.ndarray, weights: np.ndarray, seed: int, forest: Forest | None
+) -> Booster:
+    """Of many columns it gets those that the forest used most, which saw the same folds."""
+    columns = np.arange(min(rows.shape[1], _BOOSTED_COLUMNS))
+    if forest is not None and rows.shape[1] > len(columns):
+        use = forest.trees.feature_importances_.round(9)
+        columns = np.sort(np.argsort(-use, kind="stable")[columns])
+    size = max(1, min(s.sum(), len(s) - s.sum()) / _SMALL) ** (1 / 3)
+    trees = HistGradientBoostingClassifier(
+        learning_rate=0.12,
+        max_iter=round(N_ROUNDS * size),
+        max_leaf_nodes=round(8 * size),
+        max_depth=round(4 * size),
+        min_samples_leaf=10,
+        l2_regularization=3,
+        max_features=0.5,
+        early_stopping=False,
+        random_state=seed,
+    )
+    return Booster(
+        trees.fit(_dense(rows[:, columns]), s, weights if np.ptp(weights) else None), columns
+    )
+
+
+def _dense(rows: Matrix) -> np.ndarray:
+    return rows.toarray() if sparse.issparse(rows) else rows
+
+
+def _single(rows: Matrix) -> Matrix:
+    """The rows in the single precision, and with the short indices, that a forest works in."""
+    if not sparse.issparse(rows):
+        return rows.astype(np.float32)
+    indices = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+    return sparse.csr_array((rows.data.astype(np.float32), *indices), rows.shape)

@@ -1,0 +1,159 @@
+"""What Auto and the adapter share: learn the label, and only then bring in the prior."""
+
+import copy
+import warnings
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+from sklearn.utils import _safe_indexing
+
+from puc_lib._core.held_out import HeldOut
+from puc_lib._core.likelihood import level
+from puc_lib._core.link import calibrate
+from puc_lib._core.prior import PriorInterval
+from puc_lib._core.sampling import stream, subsample
+from puc_lib._estimators.base import BasePUClassifier
+from puc_lib._estimators.encoder import TableEncoder
+from puc_lib._estimators.inputs import check_prior, per_row
+from puc_lib._estimators.samples import Samples
+
+_TARGET_ROWS = 50_000  # enough to match a target prior to a fifth of a point
+
+
+class CalibratedPUClassifier(BasePUClassifier):
+    """A subclass's ``fit`` gets held-out scores of the label, and hands them to ``_finish``."""
+
+    target_prior: float | None
+
+    def _default_preprocessor(self, X: Any) -> Any:
+        return TableEncoder() if is_raw(X) else None
+
+    def _prepare(self, samples: Samples, checked: Any) -> tuple[Samples, np.ndarray, Any]:
+        """Check the rest. Returns the samples to learn from, their row numbers, and the checks."""
+        check_prior("prior", self.prior)
+        check_prior("target_prior", self.target_prior)
+        if samples.groups is not None and samples.groups.max() == 0:
+            raise ValueError("groups puts every row in one group, so no row can be held out.")
+        if checked is not None:
+            checked = per_row("checked", checked, len(samples.labelled))
+        if samples.propensity is None:
+            return samples, np.arange(len(samples.labelled)), checked
+        if checked is not None:
+            raise ValueError(
+                "checked assumes that every positive is as likely to be labelled, and propensity "
+                "says otherwise. Give one of the two."
+            )
+        return *_evenly_labelled(samples), None
+
+    def _finish(
+        self,
+        samples: Samples,
+        held_out: HeldOut,
+        checked: np.ndarray | None,
+        target: Any,
+        importance: np.ndarray | float = 1.0,
+    ) -> None:
+        """Settle the prior and calibrate. ``importance`` weights the entries of the table."""
+        self._held_out, self._importance = held_out, importance
+        self._labelled, self._propensity = samples.labelled, samples.propensity
+        self._at_target = None
+        if self.target_prior is not None and target is not None:
+            few = np.arange(samples.target.shape[0])  # type: ignore[union-attr]
+            few = subsample(few, _TARGET_ROWS, stream(samples.seed, "cut"))
+            self._at_target = held_out(_safe_indexing(target, few))
+        if samples.propensity is not None and samples.population.all():
+            self.prior_interval_ = _counted_prior(samples, held_out.groups[-len(self._labelled) :])
+        else:
+            self.prior_interval_ = held_out.prior_interval(checked)
+        if self.prior is None and not self.prior_interval_.identified:
+            warnings.warn(self.prior_interval_.message, stacklevel=3)
+        given = self.prior is not None
+        self._calibrate(self._source_prior(samples) if given else self.prior_interval_.estimate)
+
+    def _calibrate(self, prior: float) -> None:
+        held_out, table = self._held_out, self._held_out.table
+        weights = table.weights * self._importance
+        self._link = calibrate(held_out.entry_scores, table.s, table.design, prior, weights)
+        self._shift = 0.0
+        if self.target_prior is not None and self._at_target is None:
+            self._shift = logit(self.target_prior) - logit(prior)
+        elif self.target_prior is not None:
+            self._shift = level(self._link(self._at_target), self.target_prior)
+
+        log_odds = self._link(held_out.scores[-len(self._labelled) :])
+        if self._propensity is not None and self.scenario == "single-sample":
+            with np.errstate(divide="ignore"):
+                hidden = expit(log_odds + np.log1p(-self._propensity))
+        else:
+            hidden = table.design.chance_if_unlabelled(log_odds, prior)
+        self.held_out_decision_ = log_odds
+        self.held_out_proba_ = np.where(self._labelled, 1.0, hidden)
+        self.prior_ = prior
+
+    def _with_prior(self, prior: float, scenario: str | None = None) -> Self:
+        """A copy under another prior or scenario. Nothing is learnt again."""
+        model, table = copy.copy(self), self._held_out.table
+        if scenario is not None and scenario != self.scenario:
+            table = replace(table, design=replace(table.design, scenario=scenario))
+            model.scenario, model._held_out = scenario, replace(self._held_out, table=table)
+            model.prior_interval_ = model._held_out.prior_interval()
+        model._calibrate(prior)
+        return model
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability that each new row is negative, and that it is positive."""
+        return expit(np.outer(self.decision_function(X), [-1, 1]))
+
+    def _decision(self, rows: Any) -> np.ndarray:
+        return self._link(self._held_out(rows)) + self._shift
+
+
+def is_raw(X: Any) -> bool:
+    """Whether X is a data frame with gaps, or with columns that are not plain numbers."""
+    if not isinstance(X, pd.DataFrame):
+        return False
+    return X.select_dtypes(["number", "bool"], "timedelta").shape != X.shape or X.isna().any(
+        axis=None
+    )
+
+
+def _evenly_labelled(samples: Samples) -> tuple[Samples, np.ndarray]:
+    """Case-control samples in which every positive is as likely to be labelled, and their rows.
+
+    A labelled row stands for 1 / e positives. In a single sample it also stays in the population,
+    so it is listed twice. The given rows always come last.
+    """
+    labelled, propensity = samples.labelled, np.asarray(samples.propensity)
+    if not propensity.all():
+        raise ValueError(
+            "propensity is 0 in some rows, so no labelled row can stand for the positives there. "
+            "Leave those rows out, or use PULogisticRegression, which extrapolates to them."
+        )
+    again = np.flatnonzero(labelled & samples.population)
+    take = np.r_[again, np.arange(len(labelled))]
+    s = np.r_[np.ones(len(again), bool), ~samples.population]
+    weights = np.ones(len(take)) if samples.weights is None else samples.weights[take]
+    stands_for = 1 / propensity[take][s]
+    weights[s] *= stands_for / np.average(stands_for, weights=weights[s])
+    groups = None if samples.groups is None else samples.groups[take]
+    even = Samples(samples.rows[take], s, samples.target, "case-control", samples.seed)
+    return replace(even, weights=weights, groups=groups), take
+
+
+def _counted_prior(samples: Samples, groups: np.ndarray) -> PriorInterval:
+    """In a single sample the prior is the mean of s / e (Horvitz and Thompson 1952)."""
+    found = samples.labelled / samples.propensity
+    weights = np.ones(len(found)) if samples.weights is None else samples.weights
+    mean = np.average(found, weights=weights)
+    error = np.linalg.norm(np.bincount(groups, weights * (found - mean))) / weights.sum()
+    ends = mean * np.exp(np.array([0, -1.96, 1.96]) * error / mean)
+    estimate, low, high = np.minimum(ends, 0.99).tolist()
+    message = "The propensities fix the prior, if they are right."
+    if high > 1.5 * low:
+        message = (
+            "The prior is known only loosely, since a few labelled rows stand for many."
+        )
+    return PriorInterval(estimate, low, high, high <= 1.5 * low, message)
