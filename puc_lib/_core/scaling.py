@@ -24,6 +24,17 @@ def column_scales(rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
     return varies / np.where(varies, spread, 1), varies / np.where(varies, span, 1)
 
 
+def varying_columns(rows: Matrix) -> np.ndarray:
+    """The numbers of the columns that are not constant, or of the first if all are."""
+    varies = np.flatnonzero(column_scales(rows)[1])
+    return varies if len(varies) else np.zeros(1, int)
+
+
+def dense(rows: Matrix) -> np.ndarray:
+    """For a few columns only."""
+    return rows.toarray() if sparse.issparse(rows) else rows
+
+
 @dataclass(frozen=True)
 class Squash:
     """arcsinh of each scaled column: nearly linear in its bulk, and logarithmic in its tails."""

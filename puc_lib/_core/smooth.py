@@ -25,7 +25,7 @@ from puc_lib._core.basis import (
     squared_distances,
 )
 from puc_lib._core.held_out import FoldModels
-from puc_lib._core.scaling import rescale
+from puc_lib._core.scaling import dense, rescale, varying_columns
 
 RIDGES = (10.0, 2.0, 0.3, 0.05, 0.008)  # on the summed likelihood, times the features' variance
 N_FOLDS = 12  # they cost little here; a multiple of the trees' folds, so that the two nest
@@ -72,12 +72,12 @@ class Smooth:
 
 def fit_linear(sample: Sample, c: float, factors: np.ndarray) -> Fitted:
     """A logit that is linear in the columns. ``factors`` scale those of a wide table."""
-    n_columns = sample.rows.shape[1]
-    if n_columns > _WIDEST:
+    n_columns, columns = sample.rows.shape[1], varying_columns(sample.rows)
+    if len(columns) > _WIDEST:
         return _best(_wide_path(sample, factors))
-    features = sample.rows.toarray() if sparse.issparse(sample.rows) else sample.rows
+    features, places = dense(sample.rows[:, columns]), sparse.eye_array(n_columns).tocsc()
     build = partial(Smooth, np.ones(n_columns), LinearBasis(np.zeros(n_columns)))
-    return _best(_path(features, np.eye(n_columns), build, sample, c, RIDGES))
+    return _best(_path(features, places[:, columns], build, sample, c, RIDGES))
 
 
 def fit_kernel(
@@ -106,7 +106,7 @@ def _best(path: Iterator[Fitted]) -> Fitted:
 
 def _path(
     features: np.ndarray,
-    to_basis: np.ndarray,
+    to_basis: Matrix,
     build: Callable[[np.ndarray, np.ndarray], Smooth],
     sample: Sample,
     c: float,

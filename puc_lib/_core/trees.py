@@ -8,6 +8,7 @@ from scipy.special import logit
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier
 
 from puc_lib._core.basis import Matrix
+from puc_lib._core.scaling import dense, varying_columns
 
 N_FOLDS = 4
 N_TREES = 16  # in the forest of each fold
@@ -35,7 +36,7 @@ class Booster:
     columns: np.ndarray
 
     def __call__(self, rows: Matrix) -> np.ndarray:
-        return self.trees.decision_function(_dense(rows[:, self.columns]))
+        return self.trees.decision_function(dense(rows[:, self.columns]))
 
 
 def fit_forest(rows: Matrix, s: np.ndarray, weights: np.ndarray, seed: int) -> Forest:
@@ -53,10 +54,11 @@ def fit_booster(
     rows: Matrix, s: np.ndarray, weights: np.ndarray, seed: int, forest: Forest | None
 ) -> Booster:
     """Of many columns it gets those that the forest used most, which saw the same folds."""
-    columns = np.arange(min(rows.shape[1], _BOOSTED_COLUMNS))
-    if forest is not None and rows.shape[1] > len(columns):
-        use = forest.trees.feature_importances_.round(9)
-        columns = np.sort(np.argsort(-use, kind="stable")[columns])
+    columns = varying_columns(rows)
+    if forest is not None and len(columns) > _BOOSTED_COLUMNS:
+        use = forest.trees.feature_importances_[columns].round(9)
+        columns = columns[np.argsort(-use, kind="stable")]
+    columns = columns[:_BOOSTED_COLUMNS]
     size = max(1, min(s.sum(), len(s) - s.sum()) / _SMALL) ** (1 / 3)
     trees = HistGradientBoostingClassifier(
         learning_rate=0.12,
@@ -70,12 +72,8 @@ def fit_booster(
         random_state=seed,
     )
     return Booster(
-        trees.fit(_dense(rows[:, columns]), s, weights if np.ptp(weights) else None), columns
+        trees.fit(dense(rows[:, columns]), s, weights if np.ptp(weights) else None), columns
     )
-
-
-def _dense(rows: Matrix) -> np.ndarray:
-    return rows.toarray() if sparse.issparse(rows) else rows
 
 
 def _single(rows: Matrix) -> Matrix:

@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -23,10 +24,10 @@ from tests.samples import population, two_normals
 
 SMALL = {"prior": 0.4, "random_state": 0, "n_centres": 30, "ridge": 0.01}
 SMALL |= {"alphas": (0.1, 0.9), "bandwidths": (0.5, 2), "ridges": (0.01, 0.1)}
-CLASSIFIERS = [name for name in puc_lib.__all__ if name.endswith(("Classifier", "Regression"))]
+CLASSIFIERS = [name for name in puc_lib.__all__ if name.endswith(("Classifier", "Regression", "Adapter"))]
 PU = [name for name in CLASSIFIERS if not name.startswith("PN")]
 TAKE_TARGET = [name for name in CLASSIFIERS if name != "PULogisticRegression"]
-UNSHIFTED = ("PUClassifier", "PNClassifier", "NonNegativePUClassifier")
+UNSHIFTED = ("PUClassifier", "PNClassifier", "NonNegativePUClassifier", "PUAdapter")
 SHIFT = [name for name in TAKE_TARGET if name not in UNSHIFTED]
 X, y = two_normals()
 T, truth = population()
@@ -39,7 +40,8 @@ def few_trees(monkeypatch):
 
 
 def make(name, **settings):
-    model = getattr(puc_lib, name)()
+    learner = [LogisticRegression(tol=1e-10, max_iter=1000)] if name == "PUAdapter" else []
+    model = getattr(puc_lib, name)(*learner)
     settings = {key: SMALL[key] for key in SMALL if key in model.get_params()} | settings
     return model.set_params(**settings)
 
@@ -186,8 +188,9 @@ def test_a_preprocessor_takes_text_and_gaps(name):
     model = fit(name, table(X), T=table(T), preprocessor=encoder)
     assert np.mean(model.predict(table(T)) != truth) < 0.15
     assert not hasattr(encoder, "transformers_")
-    with pytest.raises(ValueError, match="'kind' of X is not numeric"):
-        fit(name, table(X), T=table(T))
+    if name not in ("AutoPUClassifier", "PUAdapter"):  # these two take raw frames
+        with pytest.raises(ValueError, match="'kind' of X is not numeric"):
+            fit(name, table(X), T=table(T))
 
 
 @pytest.mark.parametrize("name", [*CLASSIFIERS, "RuLSIF"])
