@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit, logit
 from sklearn.utils import _safe_indexing
 
@@ -17,7 +16,7 @@ from puc_lib._core.prior import PriorInterval
 from puc_lib._core.sampling import stream, subsample
 from puc_lib._estimators.base import BasePUClassifier
 from puc_lib._estimators.encoder import TableEncoder
-from puc_lib._estimators.inputs import check_prior, per_row
+from puc_lib._estimators.inputs import check_prior, is_raw, read_checked
 from puc_lib._estimators.samples import Samples
 
 _TARGET_ROWS = 50_000  # enough to match a target prior to a fifth of a point
@@ -37,8 +36,7 @@ class CalibratedPUClassifier(BasePUClassifier):
         check_prior("target_prior", self.target_prior)
         if samples.groups is not None and samples.groups.max() == 0:
             raise ValueError("groups puts every row in one group, so no row can be held out.")
-        if checked is not None:
-            checked = per_row("checked", checked, len(samples.labelled))
+        checked = read_checked(checked, samples.labelled)
         if samples.propensity is None:
             return samples, np.arange(len(samples.labelled)), checked
         if checked is not None:
@@ -68,10 +66,16 @@ class CalibratedPUClassifier(BasePUClassifier):
             self.prior_interval_ = _counted_prior(samples, held_out.groups[-len(self._labelled) :])
         else:
             self.prior_interval_ = held_out.prior_interval(checked)
-        if self.prior is None and not self.prior_interval_.identified:
-            warnings.warn(self.prior_interval_.message, stacklevel=3)
-        given = self.prior is not None
-        self._calibrate(self._source_prior(samples) if given else self.prior_interval_.estimate)
+        interval = self.prior_interval_
+        if self.prior is None:
+            prior = interval.estimate
+            doubt = interval.warning if interval.identified else interval.message
+        else:
+            prior = self._source_prior(samples)
+            doubt = interval.objection(prior) or interval.warning
+        if doubt:
+            warnings.warn(doubt, stacklevel=3)
+        self._calibrate(prior)
 
     def _calibrate(self, prior: float) -> None:
         held_out, table = self._held_out, self._held_out.table
@@ -111,15 +115,6 @@ class CalibratedPUClassifier(BasePUClassifier):
         return self._link(self._held_out(rows)) + self._shift
 
 
-def is_raw(X: Any) -> bool:
-    """Whether X is a data frame with gaps, or with columns that are not plain numbers."""
-    if not isinstance(X, pd.DataFrame):
-        return False
-    return X.select_dtypes(["number", "bool"], "timedelta").shape != X.shape or X.isna().any(
-        axis=None
-    )
-
-
 def _evenly_labelled(samples: Samples) -> tuple[Samples, np.ndarray]:
     """Case-control samples in which every positive is as likely to be labelled, and their rows.
 
@@ -153,7 +148,5 @@ def _counted_prior(samples: Samples, groups: np.ndarray) -> PriorInterval:
     estimate, low, high = np.minimum(ends, 0.99).tolist()
     message = "The propensities fix the prior, if they are right."
     if high > 1.5 * low:
-        message = (
-            "The prior is known only loosely, since a few labelled rows stand for many."
-        )
+        message = "The prior is known only loosely, since a few labelled rows stand for many."
     return PriorInterval(estimate, low, high, high <= 1.5 * low, message)

@@ -138,6 +138,14 @@ def read_propensity(propensity: Any, labelled: np.ndarray) -> np.ndarray | None:
     return chances
 
 
+def is_raw(X: Any) -> bool:
+    """Whether X is a data frame with gaps, or with columns that are not plain numbers."""
+    if not isinstance(X, pd.DataFrame):
+        return False
+    numbers = X.select_dtypes(["number", "bool"], exclude="timedelta")
+    return numbers.shape != X.shape or bool(X.isna().any(axis=None))
+
+
 def match_columns(X: Any, columns: list[Any] | None, name: str) -> Any:
     """A data frame with its columns in the order seen in fit. Arrays go by position."""
     if columns is None or not hasattr(X, "columns") or list(X.columns) == columns:

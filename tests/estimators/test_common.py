@@ -24,7 +24,9 @@ from tests.samples import population, two_normals
 
 SMALL = {"prior": 0.4, "random_state": 0, "n_centres": 30, "ridge": 0.01}
 SMALL |= {"alphas": (0.1, 0.9), "bandwidths": (0.5, 2), "ridges": (0.01, 0.1)}
-CLASSIFIERS = [name for name in puc_lib.__all__ if name.endswith(("Classifier", "Regression", "Adapter"))]
+CLASSIFIERS = [
+    name for name in puc_lib.__all__ if name.endswith(("Classifier", "Regression", "Adapter"))
+]
 PU = [name for name in CLASSIFIERS if not name.startswith("PN")]
 TAKE_TARGET = [name for name in CLASSIFIERS if name != "PULogisticRegression"]
 UNSHIFTED = ("PUClassifier", "PNClassifier", "NonNegativePUClassifier", "PUAdapter")
@@ -281,6 +283,6 @@ def test_without_a_target_a_shift_method_warns_and_fits_unshifted(name):
 def test_fit_leaves_its_arguments_alone(name):
     model, source, target = make(name), X.copy(), T.copy()
     before = clone(model).get_params()
-    assert fit(name, source, T=target).get_params() == before
+    assert repr(fit(name, source, T=target).get_params()) == repr(before)
     assert_array_equal(source, X)
     assert_array_equal(target, T)
