@@ -31,8 +31,8 @@ _ANOTHER_MODEL = 0.05  # a mean gap in probability that would change what a read
 
 _NO_MAXIMUM = (
     "The likelihood keeps rising as the coefficients grow without bound, so their size means "
-    "nothing. Either some direction separates a group of unlabelled rows from every labelled one, "
-    "or the prior is too high. Set ridge above 0, or check the prior."
+    "nothing. Either the labelled rows separate from the unlabelled ones, as when a category has "
+    "no labelled row, or the prior is too high. Set ridge above 0, or check the prior."
 )
 _NO_JOINT_MAXIMUM = (
     "These data do not determine the propensity: the likelihood has no strict maximum. Give the "

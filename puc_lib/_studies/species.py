@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from puc_lib import PUcClassifier, PUClassifier, PULogisticRegression, estimate_prior, scenarios
 from puc_lib._core import likelihood
+from puc_lib._core.calibration import calibration_gap, reliability
 from puc_lib.benchmark._experiment import Experiment, Row
 from puc_lib.datasets import load_eels, load_plants
 
@@ -124,12 +125,11 @@ def survey(
 
 def _judge(score: np.ndarray, chance: np.ndarray, labels: np.ndarray) -> Row:
     """Ranking and calibration, the latter in bins of equal size from the lowest score up."""
-    bins = np.array_split(np.argsort(score, kind="stable"), N_BINS)
-    predicted, observed = (np.array([v[rows].mean() for rows in bins]) for v in (chance, labels))
+    predicted, observed = reliability(chance, labels, N_BINS, score)
     return {
         "auc": roc_auc_score(labels, score),
         "brier": brier_score_loss(labels, chance),
-        "calibration": np.abs(predicted - observed).mean(),
+        "calibration": calibration_gap(chance, labels, N_BINS, score),
         "prevalence": labels.mean(),
         **{f"predicted_{k}": value for k, value in enumerate(predicted, 1)},
         **{f"observed_{k}": value for k, value in enumerate(observed, 1)},
