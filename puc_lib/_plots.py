@@ -41,6 +41,7 @@ _NAMES = {
     "#00696B": ("case-control",),
     "#C77CA6": ("single-sample",),
     "#B01E28": ("naive",),
+    "#2A9D8F": ("PU likelihood",),
     "#F4A582": ("elkan-noto",),
     "#4B45D6": ("EM",),
     "#A87900": ("MM",),
