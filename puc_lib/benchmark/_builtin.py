@@ -1,6 +1,6 @@
 """The built-in tasks: what each data set is, how it is split, and which seeds its trials have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -92,6 +92,10 @@ def find(name: str) -> Builtin:
     if name not in BUILTIN:
         raise ValueError(f"There is no built-in task {name!r}. Choose from {', '.join(BUILTIN)}.")
     return BUILTIN[name]
+
+
+def files_of(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(file for name in names for file in find(name).files))
 
 
 _LOADED: dict[str, Task] = {}

@@ -88,8 +88,7 @@ class Experiment:
         """
         named = _by_name(tasks)
         own = {key: task for key, task in named.items() if isinstance(task, Task)}
-        known = {key: builtin.find(key) for key in named if key not in own}
-        groups = {key: OWN if key in own else known[key].group for key in named}
+        groups = {key: OWN if key in own else builtin.find(key).group for key in named}
         seeds = {key: f"{group}+{seed}" if seed else group for key, group in groups.items()}
         shared = set(seeds.values())
         settings = dict(settings or {})
@@ -102,7 +101,7 @@ class Experiment:
             partial(_on_task, function, own),
             trials,
             settings,
-            tuple(dict.fromkeys(file for task in known.values() for file in task.files)),
+            builtin.files_of(key for key in named if key not in own),
             summarise,
             shared.pop() if len(shared) == 1 else seeds,
         )
