@@ -183,7 +183,7 @@ def _last(estimator: Any) -> Any:
 
 def _describe(name: str, estimator: Any, priors: str) -> dict[str, Any]:
     told = set(fitting.open_parameters(estimator, fitting.PRIORS[priors]).values())
-    parts = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
+    parts = fitting.parameters_of(estimator).values()
     if fitting.takes_target(estimator):
         told.add("X_target")
     elif any(hasattr(part, "fit") and fitting.takes_target(part) for part in parts):

@@ -21,14 +21,16 @@ from puc_lib.benchmark._samples import Trial
 
 #: The parameters that each choice of ``priors`` fills in.
 PRIORS = {"both": ("prior", "target_prior"), "source": ("prior",), "none": ()}
+OUTPUTS = ("predict", "decision_function", "predict_proba")
 
 
 def fit(estimator: Any, trial: Trial, *, priors: str = "both", supervised: bool = False) -> Any:
     """Fit a copy of an estimator on a trial, as :func:`compare` does.
 
     Parameters named ``random_state``, ``scenario``, ``prior`` and ``target_prior`` get the trial's
-    values, at any depth, unless you have set them. The target rows go to a ``fit`` that has an
-    ``X_target``, also at the end of a ``Pipeline`` or inside a grid search.
+    values, at any depth, if they are None or at their defaults.
+    The target rows go to a ``fit`` that has an ``X_target``, also at the end of a ``Pipeline`` or
+    inside a grid search.
 
     Parameters
     ----------
@@ -94,9 +96,6 @@ def evaluate(model: Any, trial: Trial) -> Row:
     return row
 
 
-OUTPUTS = ("predict", "decision_function", "predict_proba")
-
-
 def _output(model: Any, method: str, rows: Any) -> Any:
     """One number for each row, or None if the model has no such method."""
     if not hasattr(model, method):
@@ -110,10 +109,16 @@ def _output(model: Any, method: str, rows: Any) -> Any:
     return np.nan_to_num(values)  # an infinite score still ranks
 
 
+def parameters_of(estimator: Any) -> dict[str, Any]:
+    """At any depth. Those of a class that owes nothing to scikit-learn are its attributes."""
+    if hasattr(estimator, "get_params"):
+        return estimator.get_params()
+    return getattr(estimator, "__dict__", {})
+
+
 def open_parameters(estimator: Any, names: tuple[str, ...]) -> dict[str, str]:
     """The path and name of each parameter of these names that its owner left at the default."""
-    parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    found = {}
+    parameters, found = parameters_of(estimator), {}
     for path, value in parameters.items():
         owner, _, name = path.rpartition("__")
         if name not in names:
@@ -130,8 +135,11 @@ def _copy(estimator: Any, trial: Trial, told: tuple[str, ...]) -> Any:
     model = clone(estimator, safe=False)
     values = {name: getattr(trial, name) for name in (*told, "scenario")}
     values["random_state"] = trial.seed
-    if paths := open_parameters(model, tuple(values)):
-        model.set_params(**{path: values[name] for path, name in paths.items()})
+    for path, name in open_parameters(model, tuple(values)).items():
+        if hasattr(model, "set_params"):
+            model.set_params(**{path: values[name]})
+        else:
+            setattr(model, path, values[name])
     return model
 
 

@@ -279,6 +279,8 @@ def _mask(name: str, values: Any, n_rows: int) -> np.ndarray | None:
 
 
 def _sizes(given: Any, scenario: str) -> Sizes:
+    if not isinstance(given, dict | tuple | list):
+        raise ValueError(f"sizes must be like {Sizes()}, not {given!r}.")
     sizes = Sizes(**given) if isinstance(given, dict) else Sizes(*given)
     needed = [sizes.unlabelled, sizes.target]
     if scenario == "single-sample":

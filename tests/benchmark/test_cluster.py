@@ -6,9 +6,11 @@ import sys
 from functools import partial
 
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 from puc_lib._cli import main
 from puc_lib._studies import catalogue
+from puc_lib.benchmark import Task, compare, load_task
 from puc_lib.benchmark import _backends as backends
 from puc_lib.benchmark import _runner as runner
 from tests.benchmark.toys import TOY, contents, started
@@ -45,6 +47,16 @@ def test_the_command_gives_the_serial_record(cluster, control, unbroken, tmp_pat
     assert contents(out) == unbroken
     processes = {process for _, process in started(control)}
     assert len(processes) == 2 and os.getpid() not in processes
+
+
+def test_workers_are_sent_the_users_own_class_and_task(cluster):
+    class Local(GaussianNB):
+        pass
+
+    digits = load_task("digits-median-split")
+    arguments = {"a": Local()}, [digits, Task("own", digits.X, ~digits.y, sizes=digits.sizes)], 2
+    remote = compare(*arguments, scheduler=cluster.scheduler_address, progress=False)
+    assert remote.frame.equals(compare(*arguments, progress=False).frame)
 
 
 def test_a_worker_may_die_midway(cluster, control, unbroken, tmp_path):

@@ -1,11 +1,15 @@
 import json
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from puc_lib.benchmark._records import read_record
-from puc_lib.benchmark._runner import run
+from puc_lib.benchmark import Experiment, read_record, run
+from puc_lib.benchmark import _runner as runner
 from tests.benchmark.toys import TOY
+
+FORMAT_1 = Path(__file__).parent / "format1"  # written by version 0.1.0
 
 
 @pytest.fixture
@@ -25,6 +29,20 @@ def test_the_first_format_is_still_read(tmp_path):
     frame = read_record("old", tmp_path).frame
     assert frame.to_dict("records") == [{"dataset": "a", "trial": 0, "error": 0.25}]
     assert TOY.seed("a", 0) == 0x5964BF17
+
+
+def test_a_record_and_a_checkpoint_of_version_0_1_open_whole(tmp_path, monkeypatch):
+    old = read_record("toy", FORMAT_1)
+    assert old.meta == json.loads((FORMAT_1 / "toy.json").read_text())
+    assert old.frame["error"].tolist() == [0.12, 0.13, 0.02, 0.15, 0.16, 0.05]
+    assert "10.0 (4.16)*" in str(old)
+
+    (checkpoint,) = FORMAT_1.glob("0-*.json")
+    fingerprint = json.loads(checkpoint.read_text())["header"]["fingerprint"]
+    monkeypatch.setattr(runner, "run_fingerprint", lambda experiment, code: fingerprint)
+    shutil.copytree(FORMAT_1, tmp_path / ".checkpoints" / "toy" / fingerprint[:16])
+    resumed = run(Experiment("toy", "", ("a",), pytest.fail, 1), out=tmp_path, progress=False)
+    assert resumed.frame.equals(old.frame.head(2))
 
 
 def test_text_stays_text_and_a_missing_value_stays_missing(tmp_path):
