@@ -1,6 +1,7 @@
 """Learning from positive and unlabelled data under covariate shift."""
 
 from puc_lib import metrics, risks, scenarios
+from puc_lib._core.prior import PriorInterval
 from puc_lib._estimators.adapter import PUAdapter
 from puc_lib._estimators.auto import AutoPUClassifier
 from puc_lib._estimators.diagnosis import diagnose_shift
@@ -27,6 +28,7 @@ __all__ = [
     "PUcTeClassifier",
     "RuLSIF",
     "diagnose_shift",
+    "PriorInterval",
     "estimate_prior",
     "metrics",
     "prior_interval",

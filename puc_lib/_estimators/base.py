@@ -36,7 +36,7 @@ class BasePUClassifier(ClassifierMixin, SampleEstimator):
         """The prior as given, or else estimated."""
         prior = check_prior("prior", self.prior)
         if prior is None:
-            return default_prior(samples.positives, samples.unlabelled, samples.seed)
+            return default_prior(samples)
         if prior < samples.design.floor:
             warnings.warn(
                 f"prior={prior} is below the labelled share, {samples.design.floor:.3g}. In a "

@@ -15,7 +15,7 @@ from puc_lib._core.overlap import spacing
 from puc_lib._core.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._core.scaling import column_scales, rescale
 from puc_lib._estimators.inputs import check_prior
-from puc_lib._estimators.prior import bbe_interval, default_prior
+from puc_lib._estimators.prior import default_prior, prior_of
 from puc_lib._estimators.samples import read_samples
 
 _ADVICE = {
@@ -130,13 +130,13 @@ def diagnose_shift(
     noise = np.sqrt((1 / len(at_source) + 1 / len(at_target)) / 12)
     outside = float(np.mean(_far(source, target) | (at_target > at_source.max())))
     size = effective_sample_size(weights[population])
-    explained = bbe_interval(samples.positives, samples.target, seed).estimate
+    explained = prior_of(samples.against_target()).estimate
     if separation < 0.5 + max(0.03, 2.5 * noise):
         moved = "nothing"
     elif outside > 0.9:  # then the weights say nothing
         moved = "both"
     else:
-        prior = prior or default_prior(samples.positives, samples.unlabelled, seed)
+        prior = prior or default_prior(samples)
         moved = _which_class(weights[labelled], weights[population], prior)
         # The weights imply a share of positives. If the old ones fill it, none has changed.
         implied = prior * weights[labelled].mean()

@@ -120,7 +120,7 @@ class PUcTeClassifier(_TargetRowsClassifier):
             self.target_prior_, terms = prior, pu_terms(prior)
         else:
             if given is None and self.prior is None:
-                given = default_prior(samples.positives, samples.target, samples.seed)
+                given = default_prior(samples.against_target())
             self.target_prior_ = given or prior
             terms = pu_terms(self.target_prior_, "target")
         return self._keep(select(terms, space, self.basis), space, prior)

@@ -12,12 +12,14 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, check_consistent_length, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from puc_lib._core.basis import Matrix
+from puc_lib._core.basis import Matrix, stack
 from puc_lib._core.population import SCENARIOS, Design, in_population
+from puc_lib._estimators.encoder import TableEncoder
 from puc_lib._estimators.inputs import (
     as_matrix,
     check_choice,
     draw_seed,
+    is_raw,
     match_columns,
     n_axes,
     read_groups,
@@ -66,6 +68,12 @@ class Samples:
     def unlabelled(self) -> Matrix:
         """A sample of the whole source population."""
         return self.rows if self.population.all() else self.rows[self.population]
+
+    def against_target(self) -> "Samples":
+        """The labelled positives and the target's rows, as case-control data."""
+        rows = stack([self.positives, self.target])
+        labelled = np.arange(rows.shape[0]) < self.positives.shape[0]
+        return Samples(rows, labelled, None, "case-control", self.seed)
 
 
 class SampleEstimator(BaseEstimator):
@@ -177,6 +185,9 @@ class _Arguments(SampleEstimator):
     def __init__(self, scenario: str, preprocessor: Any, pos_label: Any, random_state: Any) -> None:
         self.scenario, self.preprocessor = scenario, preprocessor
         self.pos_label, self.random_state = pos_label, random_state
+
+    def _default_preprocessor(self, X: Any) -> Any:
+        return TableEncoder() if is_raw(X) else None
 
 
 def read_samples(
