@@ -123,7 +123,8 @@ def test_the_search_for_faults_finds_each_kind(visit):
     page = visit(WITH_SLIDERS[0], "desktop")
     page.add_style_tag(
         content="""figure img { width: 200px !important } svg text { font-size: 4px }
-        pre { font-size: 30px !important } .bk-name { min-width: 900px; position: static !important }"""
+        pre { font-size: 30px !important }
+        .bk-name { min-width: 900px; position: static !important }"""
     )
     found = " ".join(layout.faults(page))
     kinds = ("text of", "small text", "key column hidden", "row names scroll", "code too wide")
