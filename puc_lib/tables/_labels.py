@@ -8,6 +8,7 @@ from puc_lib.tables._reading import Table
 from puc_lib.tables._values import (
     MISSING,
     NO,
+    TEXT,
     UNKNOWN,
     YES,
     fold,
@@ -30,13 +31,14 @@ def _spelling(text: str) -> str:
 
 
 def _spellings(written: pd.Series) -> pd.Series:
-    return written.astype(object).map({text: _spelling(text) for text in written.unique()})
+    codes, distinct = pd.factorize(written)
+    return pd.Series(pd.array([*map(_spelling, distinct)], TEXT)[codes], written.index)
 
 
 def read_labels(table: Table, column: str, positive: str | None, notes: list[str]) -> np.ndarray:
     """1 for each labelled positive and 0 for every other row."""
     labels = _spellings(table.cells[column])
-    seen, name = set(labels), quote(column)
+    seen, name = set(labels.unique()), quote(column)
     listed = ", ".join(map(quote, table.cells[column][~labels.duplicated()].iloc[:8]))
     unknown, positives = seen - POSITIVE - NEGATIVE - UNLABELLED, POSITIVE
     if positive == "any" and positive not in seen:
@@ -75,7 +77,7 @@ def read_checks(table: Table, column: str, positive: str) -> np.ndarray:
     meanings |= dict.fromkeys(FOUND | {_spelling(positive)} - meanings.keys(), 1.0)
     if checks.isin(["✓", "✔"]).any():  # beside ticks, an x is a cross
         meanings["x"] = 0.0
-    if not (understood := checks.isin(meanings)).all():
+    if not (understood := checks.isin([*meanings])).all():
         raise ValueError(
             f"Cannot tell what the check {table.where(column, understood.idxmin())} found. Write "
             "yes for a positive and no for a negative, and leave the other rows blank."

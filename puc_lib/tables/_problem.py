@@ -120,6 +120,11 @@ def load_problem(
         raise ValueError(f"Column {quote(name)} cannot be used: it is {unused[name]}.")
 
     shared = sorted(set(names) - set(unused), key=lambda name: (column_key(name), name))
+    if isinstance(train, pd.DataFrame):  # codes that the caller has already typed as categories
+        coded = train.select_dtypes("category").items()
+        stated = {
+            str(k): "category" for k, x in coded if x.cat.categories.dtype.kind in "iuf"
+        } | stated
     columns = [Column(name, stated.get(name, ""), name in kept) for name in shared]
     codes: dict[str, list[str]] = {name: [] for name in names}
     for entry in _listed(missing):

@@ -29,6 +29,7 @@ from puc_lib.tables._workbook import Row, cell_text, workbook_rows
 
 HEADER_WITHIN = 50  # non-empty rows
 PREVIEW_BYTES = 2**22  # room for that many rows of the widest table
+BATCH_ROWS = 2_000  # with more, garbage collection takes longer than parsing
 FULL_ROW = 0.6  # of the fullest row's cells; a title has fewer
 CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253")  # in order of preference
 TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|totaal|totale|average|mean):?")
@@ -171,6 +172,8 @@ def _bytes(path: Path, name: str) -> bytes:
         except (OSError, EOFError, zlib.error) as error:
             raise ValueError(f"{name} is damaged ({error}).") from None
         check_limit(len(data), limits.MAX_BYTES, f"{name} unpacks to {{}} bytes")
+    if not data:
+        raise ValueError(f"{name} is empty.")
     return data
 
 
@@ -270,12 +273,12 @@ def _has_row_names(titles: list[str], below: list[Row]) -> bool:
 def _parse(
     rows: Iterator[Row], name: str, titles: list[str], separator: str | None, notes: list[str]
 ) -> pd.DataFrame:
-    """The rows as a frame, built a million cells at a time so that few are Python strings."""
+    """The rows as a frame, built in batches so that few cells at once are Python strings."""
     named = max(k for k, title in enumerate(titles) if fold(title)) + 1
     _check_shape(name, 0, named)
     width = min(len(titles), limits.MAX_COLUMNS)
     chunks, short, skipped = [pd.DataFrame(columns=range(width), dtype=TEXT)], [], {}
-    while batch := dict(islice(rows, 1_000_000 // width)):
+    while batch := dict(islice(rows, BATCH_ROWS)):
         for line, cells in batch.items():
             if len(cells) != width:
                 if "".join(cells[width:]).strip():

@@ -13,7 +13,7 @@ from dateutil import parser
 
 from puc_lib._estimators.encoder import FEW_NUMBERS
 
-TEXT = "string[pyarrow]"  # a fifth of the memory of Python's strings, and vectorised
+TEXT = "string[pyarrow]"  # leaner than Python's strings, and searched in bulk
 MISSING = {"", "na", "n/a", "n.a", "nan", "nat", "null", "<na>", "\\n", "-", "--", "–", "—", "?"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 UNKNOWN = {"unknown", "none", "missing", "not known"}  # gaps among numbers, but fair categories
@@ -45,7 +45,7 @@ def fold(text: str) -> str:
     """The form in which values are compared: one case, spacing and Unicode form."""
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
-    return " ".join(text.casefold().split()).removesuffix(".")
+    return " ".join(text.casefold().split()).removesuffix(".").removeprefix("'")
 
 
 def column_key(name: str) -> str:

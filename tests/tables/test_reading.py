@@ -1,6 +1,10 @@
 import csv
+import gzip
 import io
+import zipfile
+from datetime import timedelta
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -23,6 +27,17 @@ def workbook(**sheets):
         for name, frame in sheets.items():
             frame.to_excel(writer, sheet_name=name, index=False, startrow=2, startcol=1)
     return buffer.getvalue()
+
+
+def strict(book):
+    with zipfile.ZipFile(io.BytesIO(book)) as old, zipfile.ZipFile(out := io.BytesIO(), "w") as new:
+        for member in old.namelist():
+            xml = old.read(member)
+            for part in (b"spreadsheetml", b"officeDocument"):
+                usual = b"schemas.openxmlformats.org/%b/2006" % part
+                xml = xml.replace(usual, b"purl.oclc.org/ooxml/" + part)
+            new.writestr(member, xml)
+    return out.getvalue()
 
 
 def typed(frame):
@@ -68,6 +83,12 @@ FORMS = {
         installed=(typed(f)["installed"] - pd.Timestamp("1899-12-30")).dt.days
     ),
     "workbook": lambda f: workbook(notes=pd.DataFrame({"about": ["pumps"]}), data=typed(f)),
+    "strict workbook": lambda f: strict(workbook(data=typed(f))),
+    "gzip": lambda f: gzip.compress(text(f).encode()),
+    "parquet": lambda f: typed(f).set_index("site").to_parquet(),
+    "dashes": lambda f: below_header(f, ",,-,-,,,-"),
+    "R, with tabs": lambda f: f.to_csv(sep="\t", index_label=False),
+    "R, with spaces": lambda f: f.to_csv(sep=" ", index_label=False, quoting=csv.QUOTE_ALL),
 }
 
 
@@ -113,6 +134,9 @@ def test_a_code_page_is_guessed_aloud_or_can_be_named(encoding, words, tmp_path)
         ("a,label\n1,1\n1,5,0\n", "line 3 has 3 fields"),
         ('a,label\n1,1\n"2,0\n3,0\n', "line 3: a quotation mark"),
         (b"\xd0\xcf\x11\xe0 old", "old .xls"),
+        ('"a"\t"label"\n"1"\t"1"\n"2"\t"0\n"3"\t"0"\n', "line 3: a quotation mark"),
+        (gzip.compress(b"a,label\n1,1\n")[:-9], "damaged"),
+        (b"PAR1 no table PAR1", "damaged"),
         (b"PK\x03\x04 cut short", "damaged"),
     ],
 )
@@ -151,3 +175,72 @@ def test_limits(limit, value, message, monkeypatch, tmp_path):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(ValueError, match=message):
         load(tmp_path)
+
+
+def test_oversized_input_is_refused_before_it_is_parsed(monkeypatch, tmp_path):
+    monkeypatch.setattr(limits, "MAX_CELLS", 1200)
+    with pytest.raises(ValueError, match="1,200 cells"):
+        load(tmp_path, train=text(frames()[0]) + '"never closed')
+
+
+@pytest.mark.parametrize(
+    "words", ["Málaga Cádiz Logroño", "Århus Tromsø", "Forlì", "£12", "°C m³", "crème brûlée"]
+)
+def test_western_text_is_never_taken_for_another_code_page(words, tmp_path):
+    path = save(tmp_path / "a.csv", f"town\n{words}\n".encode("cp1252"))
+    assert read_table(path, ["town"], []).cells["town"].tolist() == [words]
+
+
+def test_a_named_encoding_is_obeyed_or_refused(tmp_path):
+    path = save(tmp_path / "a.csv", "town\nÃ©\n".encode("cp1252"))  # which is also valid UTF-8
+    assert read_table(path, ["town"], [], "cp1252").cells["town"].tolist() == ["Ã©"]
+    save(path, "town\nKöln\n".encode("cp1252"))
+    for encoding, message in (("utf-8", "is not utf-8 text"), ("klingon", "not a known encoding")):
+        with pytest.raises(ValueError, match=message):
+            read_table(path, ["town"], [], encoding)
+
+
+def test_each_file_may_have_its_own_encoding(plain, tmp_path):
+    target = text(frames()[1]).encode("cp850")
+    assert_same(load(tmp_path, target=target, encoding=["utf-8", "cp850"]), plain)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Mary Ann Lee,1,2", "Bo Li,3,4", *["Ann Mary Ng,,"] * 25],
+        ["good,1,2", "average,3,4", "average,5,6"],
+        ["NA,NA,NA", "a,1,2", "b,3,4", "NA,NA,NA"],
+        ["a,unknown,missing", "b,1,2", "c,3,4"],
+        ["word " * 30_000 + ",1,2", "b,3,4"],
+    ],
+    ids=["short last rows", "like a total", "all missing", "like units", "a long cell"],
+)
+def test_no_row_of_data_is_dropped(rows, tmp_path):
+    path, notes = save(tmp_path / "a.csv", "\n".join(["name,a,b", *rows])), []
+    cells = read_table(path, ["name"], notes).cells
+    assert [",".join(row) for row in cells.values] == rows and not notes
+
+
+def test_unquoted_tabs_may_hold_quotation_marks(tmp_path):
+    path = save(tmp_path / "a.tsv", 'size\tlabel\n"big\t1\n12" pipe\t0\n')
+    assert read_table(path, ["label"], []).cells["size"].tolist() == ['"big', '12" pipe']
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    book, notes = openpyxl.Workbook(), []
+    page = book.active
+    page.append(["Accounts"])
+    page.append(["city", "account", "share", "waited", "a", "b"])
+    page.append(["York", 1, 0.45, timedelta(hours=100, minutes=45), 7])
+    page.append([None, 1234, 0.5, timedelta(seconds=90), "=B4*2", 8])
+    for cell, style in {"B3": "000000", "B4": "000\\-000", "C3": "0%", "D3": "[h]:mm"}.items():
+        page[cell].number_format = style
+    for cells in ("A1:F1", "A3:A4", "E3:F3"):
+        page.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx", ["city"], notes).cells.values.tolist() == [
+        ["York", "000001", "45%", "100:45:00", "7", "7"],
+        ["York", "001-234", "0.5", "0:01:30", "", "8"],
+    ]
+    assert "formulas, the first in cell E4, have no saved value" in notes[0]

@@ -1,0 +1,210 @@
+"""What a column is read as, and the options that overrule it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from puc_lib.tables._problem import load_problem
+
+N = 60
+rng = np.random.default_rng(0)
+BASE = pd.DataFrame({"width": rng.normal(size=N).round(2), "bought": ["yes", "", ""] * (N // 3)})
+AMOUNTS = rng.integers(18, 90, N)
+
+
+def table(**columns):
+    return BASE.assign(**{name: np.resize(np.array(x, object), N) for name, x in columns.items()})
+
+
+def read(x, target=None, **options):
+    target = None if target is None else table(x=target)
+    return load_problem(table(x=x), target, "bought", **options)
+
+
+@pytest.mark.parametrize(
+    "written, stated, kind, values",
+    [
+        (["05:30 AM", "07:15 PM"], None, "time", [5.5, 19.25]),
+        (["100:45", "16:30"], None, "duration", [100.75, 16.5]),
+        (["45%", "5%", "0"], None, "percent", [0.45, 0.05, 0]),
+        (["<=50K", ">50K"], None, "category", ["<=50K", ">50K"]),
+        (["York", " york", "Hull"], None, "category", ["York", "York", "Hull"]),
+        (["0010", "0200"], None, "category", ["0010", "0200"]),
+        (["0010", "0200"], "number", "number", [10, 200]),
+        (["1", "12", "3"], "category", "category", ["1", "12", "3"]),
+        (["Late parcel", "fine"], "text", "text", ["late parcel", "fine"]),
+    ],
+)
+def test_values_keep_their_own_units(written, stated, kind, values):
+    problem = read(written, types={"X": stated} if stated else None)
+    assert problem.kinds["x"] == kind and problem.frame["x"][: len(values)].tolist() == values
+    assert f"  {kind}: " in problem.describe() and "'x'" in problem.describe()
+
+
+@pytest.mark.parametrize(
+    "written, stated, dates",
+    [
+        (["2024-06-22 05:33:17+00", "2024-06-22 07:00+02"], None, ["2024-06-22 05:33:17"]),
+        (["Jan-15", "Mar-98"], None, ["2015-01-01", "1998-03-01"]),
+        (["Jan-15", "Mar-22"], "date", ["2015-01-01", "2022-03-01"]),
+        (["Jan-15", "Mar-22"], "day", ["2000-01-15", "2000-03-22"]),
+        (["1/31/66", "1/31/05"], "past", ["1966-01-31", "2005-01-31"]),
+        (["1/31/66", "1/31/05"], "date", ["2066-01-31", "2005-01-31"]),
+        (["20240131", "20231201"], "date", ["2024-01-31", "2023-12-01"]),
+        (["45322", "45323"], "date", ["2024-01-31", "2024-02-01"]),
+    ],
+)
+def test_dates(written, stated, dates):
+    problem = read(written, types={"x": stated} if stated else None)
+    assert problem.frame["x"][: len(dates)].tolist() == [*map(pd.Timestamp, dates)]
+
+
+@pytest.mark.parametrize(
+    "train, target, option",
+    [
+        (["Jan-15", "Mar-22"], None, "x=day"),
+        (["1/31/66", "1/31/05"], None, "x=past"),
+        (["45", "30"], ["45%", "30%"], "x=percent"),
+    ],
+)
+def test_two_plausible_readings_stop_and_name_the_option(train, target, option):
+    with pytest.raises(ValueError, match=f"column 'x'.*--as '{option}'"):
+        read(train, target)
+
+
+@pytest.mark.parametrize("train, types", [(["45", "30"], {"x": "percent"}), (["0.45", "0.3"], {})])
+def test_per_cent_agrees_between_the_files(train, types):
+    problem = read(train, ["45%", "30%"], types=types)
+    assert problem.frame["x"].tolist() == problem.frame_target["x"].tolist() == [0.45, 0.3] * 30
+
+
+def test_a_limit_is_a_number_with_a_mark():
+    below = np.arange(N) % 5 < 2
+    problem = read([f"{'<' * b}{x / 4}" for b, x in zip(below.tolist(), AMOUNTS, strict=True)])
+    assert problem.frame["x"].tolist() == (AMOUNTS / 4).tolist()
+    assert problem.X["x is a limit"].tolist() == below.tolist()
+
+
+@pytest.mark.parametrize("word, share", [("unknown", 0.25), ("refused", 0.25), ("refused", 0.6)])
+def test_a_word_among_numbers_is_a_gap(word, share):
+    gap = np.arange(N) < share * N
+    problem = read(*[np.where(gap, word, AMOUNTS.astype(str))] * 2)
+    np.testing.assert_array_equal(problem.frame["x"], np.where(gap, np.nan, AMOUNTS))
+    assert f"'{word}'" in problem.notes[0]
+
+
+def test_a_code_for_a_gap_is_pointed_out_and_can_be_named():
+    written = ["-9999.0", *AMOUNTS[1:]]
+    assert "--missing -9999" in read(written).notes[0]
+    for missing in (["-9999"], ["x=-9999"], -9999):
+        problem = read(written, missing=missing)
+        assert problem.frame["x"].isna().tolist() == [True] + [False] * 59 and not problem.notes
+    assert read(written, missing=["width=-9999"]).frame["x"][0] == -9999
+    assert not read([99, *AMOUNTS[1:]]).notes
+
+
+def test_an_id_is_dropped_aloud_and_only_on_strong_evidence():
+    columns = {
+        "has_id": ["yes", "no"],
+        "price": rng.choice(90_000, N, replace=False),
+        "income": np.sort(rng.lognormal(10, 1, N).round()),
+        "customer_id": AMOUNTS,
+    }
+    problem = load_problem(table(**columns), None, "bought")
+    assert list(problem.frame) == ["has_id", "income", "price", "width"]
+    assert "'customer_id' was not used" in problem.notes[0] and "--keep" in problem.notes[0]
+    assert "price" not in load_problem(table(**columns), None, "bought", types={"price": "id"}).X
+
+
+def test_a_column_may_have_any_number_of_categories():
+    shops = pd.concat([BASE] * 100).assign(shop=[f"s{k % 1200}" for k in range(100 * N)])
+    assert load_problem(shops, None, "bought").frame["shop"].nunique() == 1200
+
+
+@pytest.mark.parametrize("word, space", [("खराबी", " "), ("故障", "")])
+def test_text_in_any_script_is_text(word, space):
+    others = ["पानी", "मशीन", "किताब", "नहीं"] if space else ["机器", "漏水", "正常", "更换"]
+    texts = [space.join(rng.choice([word, *others], 5)) for _ in range(N)]
+    has = read(texts).X[f"x has {word if space else word[0]!r}"]
+    assert has.gt(0).tolist() == [word in text for text in texts]
+
+
+def test_an_exact_name_wins_over_a_loose_one():
+    train = table(q1_1=[1, 2], q11=[3, 4], T=[5, 6], t=[7, 8], last_note=["a", "b"])
+    target = train[train.columns[::-1]].rename(columns={"last_note": "Last Note"})
+    problem = load_problem(train, target, "Bought", ignore=["T"])
+    first = problem.frame_target.iloc[0].drop("width").to_dict()
+    assert first == {"q1_1": 1, "q11": 3, "t": 7, "last_note": "a"} and problem.same
+
+
+def test_a_typed_frame_keeps_its_values_and_all_its_rows():
+    frame = BASE.assign(
+        seen=pd.date_range("2024-01-01", periods=N, freq="7h", tz="UTC"),
+        waited=pd.to_timedelta(AMOUNTS * 30, "min"),
+        zone=pd.Categorical(AMOUNTS % 3),
+        member=AMOUNTS > 50,
+        tiny=BASE["width"] / 3e9,
+    ).reindex(range(-1, N))
+    problem = load_problem(frame, None, "bought")
+    assert len(problem.y) == N + 1 and problem.kinds["zone"] == "category"
+    rows, frame = problem.frame[1:], frame[1:]
+    assert rows["seen"].tolist() == frame["seen"].dt.tz_localize(None).tolist()
+    assert rows["waited"].tolist() == (AMOUNTS / 2).tolist()
+    assert rows[["member", "tiny"]].values.tolist() == frame[["member", "tiny"]].values.tolist()
+
+
+def test_a_label_may_be_any_reference():
+    cases = BASE.assign(bought=[f"case-{k}" if k % 3 == 0 else "" for k in range(N)])
+    with pytest.raises(ValueError, match="--positive any"):
+        load_problem(cases, None, "bought")
+    assert load_problem(cases, None, "bought", positive="any").y.tolist() == [1, 0, 0] * 20
+
+
+@pytest.mark.parametrize(
+    "words", [("Yes", "no", ""), (1.0, 0.0, None), ("✓", "x", "?"), ("hit", "miss", "pending")]
+)
+def test_checks_are_read_as_people_type_them(words):
+    problem = read(words, checked="x")
+    np.testing.assert_array_equal(problem.checked, [1, 0, np.nan] * 20)
+    assert list(problem.X) == ["width"]
+
+
+def test_groups_are_no_feature_and_a_blank_is_alone():
+    problem = read(["Ann", "", "ann ", "", *["Bo"] * 56], group="x")
+    assert problem.groups[:6].tolist() == [0, 1, 0, 2, 3, 3] and list(problem.X) == ["width"]
+
+
+@pytest.mark.parametrize(
+    "x, options, message",
+    [
+        (["", "maybe"], {"checked": "x"}, r"'maybe' \(the table, row 2"),
+        (["", "x"], {"checked": "x"}, "Write yes for a positive"),
+        (["no"], {"checked": "x"}, "of a labelled positive"),
+        (["a"], {"group": "bought"}, "is the label"),
+        (["a"], {"types": {"x": "colour"}}, "must be one of 'number'"),
+        (["a"], {"types": {"x": "number"}}, "holds no numbers"),
+        (["a"], {"types": {"x": "date"}}, "holds no dates"),
+        (["a"], {"missing": ["widht=0"]}, "Did you mean 'width'"),
+    ],
+)
+def test_an_option_that_cannot_work_is_explained(x, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(x, **options)
+
+
+def test_the_score_and_rank_of_an_earlier_run_are_no_features():
+    score = pd.Series(rng.random(N))
+    rank = score[BASE["bought"] == ""].rank(ascending=False)
+    problem = load_problem(BASE.assign(score=score, rank=rank), None, "bought")
+    assert problem.earlier == ["score", "rank"] and list(problem.X) == ["width"]
+    own = load_problem(BASE.assign(score=score, rank=AMOUNTS % 4), None, "bought")
+    assert own.earlier == [] and list(own.X) == ["rank", "score", "width"]
+
+
+def test_the_features_of_a_row_do_not_depend_on_the_other_target_rows():
+    train, target = (
+        table(x=AMOUNTS, city=["Hull", "York"]),
+        table(x=AMOUNTS**2, city=["York", "Ely"]),
+    )
+    whole, part = (load_problem(train, rows, "bought") for rows in (target, target[:10]))
+    assert whole.X_target[:10].equals(part.X_target) and not whole.same
