@@ -31,6 +31,7 @@ parts:
     chapters:
       - file: book/glossary
       - file: book/score
+      - file: book/files
       - file: book/speed
       - file: book/rerunning
       - file: book/data
