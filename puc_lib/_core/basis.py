@@ -39,20 +39,10 @@ def squared_distances(rows: Matrix, centres: Matrix) -> np.ndarray:
     return distances
 
 
-def median_distance(squared: np.ndarray, counts: np.ndarray | None = None) -> float:
-    """The median distance between rows that differ, or 1 when none do.
-
-    ``counts`` says how many rows each row of ``squared`` stands for.
-    """
+def median_distance(squared: np.ndarray) -> float:
+    """The median distance between rows that differ, or 1 when none do."""
     apart = squared[squared > 0]
-    if not apart.size:
-        return 1.0
-    if counts is None or np.ptp(counts) == 0:
-        return float(np.sqrt(np.median(apart, overwrite_input=True)))
-    order = np.argsort(apart)
-    below = np.cumsum(np.broadcast_to(counts[:, None], squared.shape)[squared > 0][order])
-    middle = [np.searchsorted(below, below[-1] / 2, side) for side in ("left", "right")]
-    return float(np.sqrt(apart[order[middle]].mean()))
+    return float(np.sqrt(np.median(apart, overwrite_input=True))) if apart.size else 1.0
 
 
 def gaussian(squared: np.ndarray, bandwidth: float) -> np.ndarray:

@@ -22,30 +22,26 @@ class LeastSquaresClassifier(BasePUClassifier):
     __metadata_request__fit = {"X_target": True, "groups": False}
     basis: str
 
-    def _workspace(self, samples: Samples) -> Workspace:
-        """The labelled positives, the source's population and any target."""
-        counts = row_counts(samples)
-        members = {"positives": samples.labelled, "source": samples.population}
-        index = {name: np.flatnonzero(mask & (counts > 0)) for name, mask in members.items()}
-        return self._workspace_of(samples, index, {name: counts[at] for name, at in index.items()})
+    def _members(self, samples: Samples) -> dict[str, np.ndarray]:
+        """The row numbers of each sample that is drawn from ``X``."""
+        masks = {"positives": samples.labelled, "source": samples.population}
+        return {name: np.flatnonzero(mask) for name, mask in masks.items()}
 
-    def _workspace_of(
-        self, samples: Samples, index: dict[str, np.ndarray], counts: dict[str, np.ndarray]
-    ) -> Workspace:
-        """The samples that have these row numbers and counts, and any target."""
+    def _workspace(self, samples: Samples) -> Workspace:
+        """Those samples and any target, with the grid to search."""
         check_choice("basis", self.basis, BASES)
         grid = read_grid(self, getattr(self, "alphas", None))
-        every = np.arange(len(samples.labelled))
+        members, every = self._members(samples), np.arange(len(samples.labelled))
         rows = {
             name: samples.rows if np.array_equal(at, every) else samples.rows[at]
-            for name, at in index.items()
+            for name, at in members.items()
         }
         if samples.target is not None:
             rows["target"] = samples.target
         groups = None
         if samples.groups is not None:
-            groups = {name: samples.groups[at] for name, at in index.items()}
-        return Workspace(rows, grid, samples.seed, counts, groups)
+            groups = {name: samples.groups[at] for name, at in members.items()}
+        return Workspace(rows, grid, samples.seed, groups)
 
     def _keep(self, chosen: Selection, space: Workspace, prior: float) -> Self:
         """Store the chosen model as fitted attributes."""
@@ -89,11 +85,6 @@ class WeightedClassifier(LeastSquaresClassifier):
         """The workspace of the classifier's own kernels."""
         check_choice("centres", self.centres, ("target", "source"))
         return space if self.centres == "target" else space.without_target()
-
-
-def row_counts(samples: Samples) -> np.ndarray:
-    """How many rows each row stands for."""
-    return np.ones(len(samples.labelled)) if samples.weights is None else samples.weights
 
 
 def importance(chosen: Selection, rows: Matrix) -> np.ndarray:

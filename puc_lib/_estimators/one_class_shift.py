@@ -104,15 +104,12 @@ class PUcTeClassifier(_TargetRowsClassifier):
     array([1, 0])
     """
 
-    def fit(
-        self, X: Any, y: Any, *, X_target: Any = None, sample_weight: Any = None, groups: Any = None
-    ) -> Self:
+    def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their PU labels ``y``, and unlabelled rows ``X_target``.
 
-        ``sample_weight`` counts a row that many times, with its copies in one fold. Rows with the
-        same value in ``groups`` share a fold.
+        Rows with the same value in ``groups`` stay together in every fold of cross-validation.
         """
-        samples = self._read_fit(X, y, X_target, sample_weight=sample_weight, groups=groups)
+        samples = self._read_fit(X, y, X_target, groups=groups)
         space, prior = self._workspace(samples), self._source_prior(samples)
         given = check_prior("target_prior", self.target_prior)
         self._warn_of_target(space)
@@ -190,15 +187,12 @@ class FixedNegativeClassifier(_TargetRowsClassifier):
     array([1, 0])
     """
 
-    def fit(
-        self, X: Any, y: Any, *, X_target: Any = None, sample_weight: Any = None, groups: Any = None
-    ) -> Self:
+    def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their PU labels ``y``, and unlabelled rows ``X_target``.
 
-        ``sample_weight`` counts a row that many times, with its copies in one fold. Rows with the
-        same value in ``groups`` share a fold.
+        Rows with the same value in ``groups`` stay together in every fold of cross-validation.
         """
-        samples = self._read_fit(X, y, X_target, sample_weight=sample_weight, groups=groups)
+        samples = self._read_fit(X, y, X_target, groups=groups)
         space, prior = self._workspace(samples), self._source_prior(samples)
         given = check_prior("target_prior", self.target_prior)
         self._warn_of_target(space)

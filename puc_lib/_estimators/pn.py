@@ -7,15 +7,9 @@ from sklearn.metrics import accuracy_score
 
 from puc_lib._core.kernel.least_squares import pn_terms
 from puc_lib._core.kernel.selection import select
-from puc_lib._core.kernel.workspace import Workspace
 from puc_lib._core.sampling import stream, subsample
 from puc_lib._estimators.inputs import check_prior
-from puc_lib._estimators.least_squares import (
-    LeastSquaresClassifier,
-    WeightedClassifier,
-    importance,
-    row_counts,
-)
+from puc_lib._estimators.least_squares import LeastSquaresClassifier, WeightedClassifier, importance
 from puc_lib._estimators.samples import Samples
 
 
@@ -96,36 +90,29 @@ class PNClassifier(LeastSquaresClassifier):
         self.pos_label = pos_label
         self.random_state = random_state
 
-    def fit(
-        self, X: Any, y: Any, *, X_target: Any = None, sample_weight: Any = None, groups: Any = None
-    ) -> Self:
+    def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their true classes ``y``, and unlabelled rows ``X_target``.
 
-        ``sample_weight`` counts a row that many times, with its copies in one fold. Rows with the
-        same value in ``groups`` share a fold.
+        Rows with the same value in ``groups`` stay together in every fold of cross-validation.
         """
-        samples = self._read_fit(X, y, X_target, sample_weight=sample_weight, groups=groups)
+        samples = self._read_fit(X, y, X_target, groups=groups)
         space, prior = self._workspace(samples), self._source_prior(samples)
         return self._keep(select(pn_terms(prior), space, self.basis), space, prior)
 
     def _source_prior(self, samples: Samples) -> float:
         return check_prior("prior", self.prior) or samples.design.labelled_share
 
-    def _workspace(self, samples: Samples) -> Workspace:
-        """The two classes, the source as their mixture at the prior, and any target."""
-        weights, prior = row_counts(samples), self._source_prior(samples)
-        positives = np.flatnonzero(samples.labelled & (weights > 0))
-        negatives = np.flatnonzero(~samples.labelled & (weights > 0))
-        index = {"positives": positives, "negatives": negatives, "source": np.flatnonzero(weights)}
-        counts = {name: weights[at] for name, at in index.items()}
-        if self.prior is not None:
+    def _members(self, samples: Samples) -> dict[str, np.ndarray]:
+        """The two classes, and the source, which mixes them as the prior says."""
+        positives, negatives = np.flatnonzero(samples.labelled), np.flatnonzero(~samples.labelled)
+        source = np.arange(len(samples.labelled))
+        if prior := check_prior("prior", self.prior):
             size = min(len(positives) / prior, len(negatives) / (1 - prior))
             rng = stream(samples.seed, "mixture")
             shares = (positives, prior), (negatives, 1 - prior)
             parts = [subsample(at, max(1, round(share * size)), rng) for at, share in shares]
-            index["source"] = np.concatenate(parts)
-            counts["source"] = np.concatenate([weights[at] / weights[at].mean() for at in parts])
-        return self._workspace_of(samples, index, counts)
+            source = np.concatenate(parts)
+        return {"positives": positives, "negatives": negatives, "source": source}
 
     def score(self, X: Any, y: Any, sample_weight: np.ndarray | None = None) -> float:
         """The accuracy against ``y``, which here holds the true classes."""
@@ -226,15 +213,12 @@ class PNcClassifier(PNClassifier, WeightedClassifier):
         self.pos_label = pos_label
         self.random_state = random_state
 
-    def fit(
-        self, X: Any, y: Any, *, X_target: Any = None, sample_weight: Any = None, groups: Any = None
-    ) -> Self:
+    def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their true classes ``y``, and unlabelled rows ``X_target``.
 
-        ``sample_weight`` counts a row that many times, with its copies in one fold. Rows with the
-        same value in ``groups`` share a fold.
+        Rows with the same value in ``groups`` stay together in every fold of cross-validation.
         """
-        samples = self._read_fit(X, y, X_target, sample_weight=sample_weight, groups=groups)
+        samples = self._read_fit(X, y, X_target, groups=groups)
         space, prior = self._workspace(samples), self._source_prior(samples)
         ratios, space = self._ratios(space), self._place_centres(space)
         chosen = select(pn_terms(prior), space, self.basis, train_with=ratios, score_with=ratios)

@@ -90,15 +90,12 @@ class PUClassifier(LeastSquaresClassifier):
         self.pos_label = pos_label
         self.random_state = random_state
 
-    def fit(
-        self, X: Any, y: Any, *, X_target: Any = None, sample_weight: Any = None, groups: Any = None
-    ) -> Self:
+    def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their PU labels ``y``, and unlabelled rows ``X_target``.
 
-        ``sample_weight`` counts a row that many times, with its copies in one fold. Rows with the
-        same value in ``groups`` share a fold.
+        Rows with the same value in ``groups`` stay together in every fold of cross-validation.
         """
-        samples = self._read_fit(X, y, X_target, sample_weight=sample_weight, groups=groups)
+        samples = self._read_fit(X, y, X_target, groups=groups)
         space, prior = self._workspace(samples), self._source_prior(samples)
         return self._keep(select(pu_terms(prior), space, self.basis), space, prior)
 
@@ -208,15 +205,12 @@ class PUcClassifier(PUClassifier, WeightedClassifier):
         self.pos_label = pos_label
         self.random_state = random_state
 
-    def fit(
-        self, X: Any, y: Any, *, X_target: Any = None, sample_weight: Any = None, groups: Any = None
-    ) -> Self:
+    def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their PU labels ``y``, and unlabelled rows ``X_target``.
 
-        ``sample_weight`` counts a row that many times, with its copies in one fold. Rows with the
-        same value in ``groups`` share a fold.
+        Rows with the same value in ``groups`` stay together in every fold of cross-validation.
         """
-        samples = self._read_fit(X, y, X_target, sample_weight=sample_weight, groups=groups)
+        samples = self._read_fit(X, y, X_target, groups=groups)
         space, prior = self._workspace(samples), self._source_prior(samples)
         ratios, space = self._ratios(space), self._place_centres(space)
         chosen = select(pu_terms(prior), space, self.basis, train_with=ratios, score_with=ratios)

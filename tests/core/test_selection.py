@@ -80,7 +80,7 @@ def test_after_tuning_on_a_subsample_every_row_is_fitted(monkeypatch):
 
 
 def test_each_row_is_held_out_once_and_never_trains_then():
-    train, held = fold_shares(np.arange(23) % 5, np.ones(23), 5)
+    train, held = fold_shares(np.arange(23) % 5, 5)
     assert ((held > 0).sum(axis=0) == 1).all()
     assert ((train > 0) != (held > 0)).all()
     assert_allclose([train.sum(axis=1), held.sum(axis=1)], 1)

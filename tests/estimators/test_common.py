@@ -62,12 +62,7 @@ def scores(model, rows=T):
 def test_scikit_learn_checks(name):
     # The checks' y holds true classes, which is PU data with few hidden positives.
     settings = {"prior": 0.5} if name != "RuLSIF" else {}
-    model = make(name, **settings)
-    # These checks shuffle the rows, which changes the random folds and centres of a least-squares
-    # fit. test_weights_and_groups.py makes the comparison with the rows in order.
-    shuffling = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
-    expected = dict.fromkeys(shuffling if "basis" in model.get_params() else [], "random folds")
-    results = check_estimator(model, expected_failed_checks=expected, on_fail=None, on_skip=None)
+    results = check_estimator(make(name, **settings), on_fail=None, on_skip=None)
     assert not {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
 
 

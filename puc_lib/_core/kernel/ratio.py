@@ -62,8 +62,8 @@ class RatioSearch:
         basis = GaussianBasis(space.centres, bandwidth)
         if all(space.tuning[side] is space.samples[side] for side in _SIDES):
             return Ratio(Model(basis, self._tuning_coef(alpha)), ridge)
-        source_gram, _ = _moments(basis, space.samples["source"], space.counts["source"])
-        target_gram, mean = _moments(basis, space.samples["target"], space.counts["target"])
+        source_gram, _ = _moments(basis, space.samples["source"])
+        target_gram, mean = _moments(basis, space.samples["target"])
         coef = solve_ridge((1 - alpha) * source_gram + alpha * target_gram, mean, ridge)
         return Ratio(Model(basis, coef), ridge)
 
@@ -81,17 +81,15 @@ class RatioSearch:
         kernels = [space.kernel(side, bandwidth) for side in _SIDES]
         held, training, whole = [], [], []
         for side, kernel in zip(_SIDES, kernels, strict=True):
-            counts, n_filled = space.tuning_counts[side], space.folds[side].max() + 1
-            held.append([(kernel[share > 0], share[share > 0]) for share in space.held[side]])
+            held.append([kernel[share > 0] for share in space.held[side]])
             grams = np.empty((n_folds, size, size))
-            for gram, share in zip(grams, space.held[side], strict=True):
-                scaled = kernel[share > 0] * np.sqrt(counts[share > 0, None])
-                np.dot(scaled.T, scaled, out=gram)
-            total = grams[:n_filled].sum(axis=0)  # any further folds repeat these
-            if n_filled > 1:
+            for gram, rows in zip(grams, held[-1], strict=True):
+                np.dot(rows.T, rows, out=gram)
+            total = grams[: space.n_filled[side]].sum(axis=0)  # any further folds repeat these
+            if space.n_filled[side] > 1:
                 np.subtract(total, grams, out=grams)
-            training.append((grams, 1 / ((space.train[side] > 0) @ counts)[:, None, None]))
-            whole.append(total / counts.sum())
+            training.append((grams, space.train[side].max(axis=1)[:, None, None]))
+            whole.append(total / len(kernel))
         self._moments[bandwidth] = [*whole, kernels[1].mean(axis=0)]
         (source, source_share), (target, target_share) = training
         source_share, target_share = (1 - alphas) * source_share, alphas * target_share
@@ -108,28 +106,24 @@ class RatioSearch:
         if self.clip == "coefficients":
             path = np.maximum(path, 0)
         scores = np.zeros((len(alphas), len(space.grid.ridges)))
-        for coefs, *sides in zip(path.reshape(n_folds, -1, size), *held, strict=True):
-            (at_source, over_source), (at_target, over_target) = (
-                (np.maximum(coefs @ rows.T, 0).reshape(*scores.shape, -1), share)
-                for rows, share in sides
+        for coefs, *rows in zip(path.reshape(n_folds, -1, size), *held, strict=True):
+            at_source, at_target = (
+                np.maximum(coefs @ side.T, 0).reshape(*scores.shape, -1) for side in rows
             )
-            scores += (1 - alphas) / 2 * (at_source**2 @ over_source)
-            scores += alphas / 2 * (at_target**2 @ over_target) - at_target @ over_target
+            scores += (1 - alphas) / 2 * np.mean(at_source**2, axis=2)
+            scores += alphas / 2 * np.mean(at_target**2, axis=2) - at_target.mean(axis=2)
         return scores / n_folds
 
 
-def _moments(
-    basis: GaussianBasis, rows: Matrix, counts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _moments(basis: GaussianBasis, rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
     """The means of phi phi' and of phi."""
     size, n_rows = basis.centres.shape[0], rows.shape[0]
     gram, total = np.zeros((size, size)), np.zeros(size)
     for block in row_blocks(n_rows):
         features = basis(rows[block])
-        total += counts[block] @ features
-        features *= np.sqrt(counts[block, None])
         gram += features.T @ features
-    return gram / counts.sum(), total / counts.sum()
+        total += features.sum(axis=0)
+    return gram / n_rows, total / n_rows
 
 
 def effective_sample_size(weights: np.ndarray) -> float:

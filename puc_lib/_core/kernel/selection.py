@@ -82,12 +82,11 @@ def select(
 
     at_alpha, at_basis, at_ridge = best(scores)
     chosen, ridge = candidates[at_basis], grid.ridges[at_ridge]
-    alpha, ratio = None, None
-    weights = {name: space.counts[name] / space.counts[name].mean() for name in names}
+    alpha, ratio, weights = None, None, None
     if train_with is not None:
         alpha = grid.alphas[at_alpha]
         ratio = train_with.fit(alpha)
-        weights = {name: weights[name] * ratio(space.samples[name]) for name in names}
+        weights = {name: ratio(space.samples[name]) for name in names}
     model = minimise(terms, space.samples, chosen, ridge, weights)
     bandwidth = chosen.bandwidth if isinstance(chosen, GaussianBasis) else None
     return Selection(model, alpha, bandwidth, ridge, scores, ratio)

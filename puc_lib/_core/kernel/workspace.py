@@ -25,9 +25,7 @@ class Grid:
     n_folds: int = 5
 
 
-def fold_shares(
-    folds: np.ndarray, counts: np.ndarray, n_folds: int
-) -> tuple[np.ndarray, np.ndarray]:
+def fold_shares(folds: np.ndarray, n_folds: int) -> tuple[np.ndarray, np.ndarray]:
     """Two (folds, rows) matrices that average over each fold's training and held-out rows.
 
     ``folds`` numbers each row's fold from 0. Where too few folds have rows, they take turns, and
@@ -35,7 +33,7 @@ def fold_shares(
     """
     n_filled = folds.max() + 1
     held = folds == np.arange(n_folds)[:, None] % n_filled
-    train, held = counts * (~held if n_filled > 1 else held), counts * held
+    train = ~held if n_filled > 1 else held
     return train / train.sum(axis=1, keepdims=True), held / held.sum(axis=1, keepdims=True)
 
 
@@ -65,9 +63,8 @@ def best(scores: np.ndarray) -> tuple[int, ...]:
 class Workspace:
     """Named samples: ``source`` (unlabelled), and any of ``positives``, ``negatives``, ``target``.
 
-    ``samples`` holds every row, and ``tuning`` the rows that cross-validation sees. For each sample
-    but the target, ``counts`` may say how many rows each row stands for, and ``groups`` may number
-    the rows so that equal numbers share a fold.
+    ``samples`` holds every row, and ``tuning`` the rows that cross-validation sees. ``groups`` may
+    number the rows of each sample but the target, so that equal numbers share a fold.
     """
 
     def __init__(
@@ -75,13 +72,10 @@ class Workspace:
         samples: dict[str, Matrix],
         grid: Grid,
         seed: int,
-        counts: dict[str, np.ndarray] | None = None,
         groups: dict[str, np.ndarray] | None = None,
     ) -> None:
         self.samples, self.grid, self.seed, self.groups = samples, grid, seed, groups
-        self.counts = {name: np.ones(rows.shape[0]) for name, rows in samples.items()}
-        self.counts |= counts or {}
-        self.tuning, self.tuning_counts, self.folds, self.train, self.held = {}, {}, {}, {}, {}
+        self.tuning, self.n_filled, self.train, self.held = {}, {}, {}, {}
         fold_of = group_folds(groups, grid.n_folds, seed) if groups else np.empty(0)
         for name, rows in samples.items():
             rng = stream(seed, name)
@@ -91,25 +85,20 @@ class Workspace:
             else:
                 folds = rng.permutation(len(seen)) % grid.n_folds
             self.tuning[name] = rows if len(seen) == rows.shape[0] else rows[seen]
-            self.tuning_counts[name], self.folds[name] = self.counts[name][seen], folds
-            shares = fold_shares(folds, self.tuning_counts[name], grid.n_folds)
-            self.train[name], self.held[name] = shares
+            self.n_filled[name] = folds.max() + 1
+            self.train[name], self.held[name] = fold_shares(folds, grid.n_folds)
         self._kernels: dict[tuple[str, float], np.ndarray] = {}
 
     def without_target(self) -> "Workspace":
         """The same rows and folds, with centres and bandwidths that know only the source."""
         samples = {name: rows for name, rows in self.samples.items() if name != "target"}
-        return Workspace(samples, self.grid, self.seed, self.counts, self.groups)
+        return Workspace(samples, self.grid, self.seed, self.groups)
 
     @cached_property
     def centres(self) -> Matrix:
         """Random target rows, or source rows when there is no target."""
-        name = "target" if "target" in self.samples else "source"
-        rows, counts, rng = self.samples[name], self.counts[name], stream(self.seed, "centres")
-        if np.ptp(counts) == 0:
-            return subsample(rows, self.grid.n_centres, rng).copy()
-        size = min(self.grid.n_centres, len(counts))
-        return rows[np.sort(rng.choice(len(counts), size, replace=False, p=counts / counts.sum()))]
+        rows = self.samples.get("target", self.samples["source"])
+        return subsample(rows, self.grid.n_centres, stream(self.seed, "centres")).copy()
 
     @cached_property
     def distances(self) -> dict[str, np.ndarray]:
@@ -119,10 +108,8 @@ class Workspace:
     @cached_property
     def bandwidths(self) -> np.ndarray:
         """The grid's bandwidths in the data's units."""
-        names = [name for name in ("source", "target") if name in self.samples]
-        squared = np.concatenate([self.distances[name] for name in names])
-        counts = np.concatenate([self.tuning_counts[name] for name in names])
-        return median_distance(squared, counts) * np.array(self.grid.bandwidths)
+        unlabelled = [self.distances[name] for name in ("source", "target") if name in self.samples]
+        return median_distance(np.concatenate(unlabelled)) * np.array(self.grid.bandwidths)
 
     def kernel(self, name: str, bandwidth: float) -> np.ndarray:
         """The Gaussian basis at a sample's tuning rows, computed once for every method."""
