@@ -1,6 +1,6 @@
 """Methods on eight real shifts, and whether PU labels alone can choose among them.
 
-Every method gets the same encoded columns, and keeps its default settings.
+Every method gets the same encoded columns, and none was tuned for these tasks by hand.
 """
 
 from dataclasses import replace
@@ -63,7 +63,8 @@ METHODS = {
     "PUc": puc_lib.PUcClassifier(),
     "PUc, clipped coefficients": puc_lib.PUcClassifier(clip="coefficients"),
     "nnPU, weighted": puc_lib.NonNegativePUClassifier(alpha=ALPHA),
-    # ADAPTER
+    "adapter": puc_lib.PUAdapter(BOOSTER, n_folds=3),
+    "adapter, weighted": puc_lib.PUAdapter(BOOSTER, alpha=ALPHA, n_folds=3),
     "supervised": BOOSTER,
 }
 
@@ -106,7 +107,7 @@ def choice_report(frame: pd.DataFrame) -> str:
 EXPERIMENTS = (
     comparison(
         "real_shifts",
-        "Twelve methods and a supervised booster on eight real shifts",
+        "Eleven methods and a supervised booster on eight real shifts",
         METHODS,
         TASKS["real"],
         TRIALS,
