@@ -11,6 +11,7 @@ from puc_lib.benchmark._summaries import by_trial, cells, gains, spread, summari
 
 TITLES = {"error": "Error in per cent", "auc": "AUC", "brier": "Brier score"}
 TOLD = {"both": "both true priors", "source": "the source's true prior", "none": "no prior"}
+BOLD_RULE = "* best, or not worse by a paired t-test at 5%."
 MARKERS = "osD^vP*X"
 
 
@@ -22,10 +23,7 @@ def labels(frame: pd.DataFrame) -> list[str]:
 
 def report(frame: pd.DataFrame, score: str, references: list[str], told: str | None) -> str:
     """A table for each value of the labels, and under it the gains of its first method."""
-    head = [
-        f"{TITLES.get(score, score)}: mean (standard error). "
-        "* best, or not worse by a paired t-test at 5%."
-    ]
+    head = [f"{TITLES.get(score, score)}: mean (standard error).", BOLD_RULE]
     if references:
         head.append(f"Given true classes, and outside the contest: {', '.join(references)}.")
     if isinstance(told, str) and told in TOLD:
@@ -52,8 +50,8 @@ def _gain_lines(rows: pd.DataFrame, contest: list[str], score: str, digits: int)
         for other in _rivals(rows, first, score)
         if other in others
     }
-    title = f"Gain of {first} over each method, with 95% intervals that hold for a whole column"
-    return [f"{title} at once:", _text(pd.DataFrame(table))] if table else []
+    title = f"\nGain of {first} over each method [95% interval, for all rows at once]:"
+    return [title, _text(pd.DataFrame(table))] if table else []
 
 
 def _rivals(frame: pd.DataFrame, method: str, score: str) -> list[str]:

@@ -39,11 +39,13 @@ class Record(NamedTuple):
     >>> rows = {"dataset": "a", "trial": [0, 1, 2] * 2, "method": list("AAABBB")}
     >>> errors = {"error": [0.10, 0.20, 0.30, 0.20, 0.31, 0.42]}
     >>> Record(pd.DataFrame(rows | errors), {})  # doctest: +NORMALIZE_WHITESPACE
-    Error in per cent: mean (standard error). * best, or not worse by a paired t-test at 5%.
+    Error in per cent: mean (standard error).
+    * best, or not worse by a paired t-test at 5%.
     <BLANKLINE>
                   A             B
     a  20.0 (5.77)*  31.0 (6.35)
-    Gain of A over each method, with 95% intervals that hold for a whole column at once:
+    <BLANKLINE>
+    Gain of A over each method [95% interval, for all rows at once]:
                           B
     a  +11.0 [+8.5, +13.5]
     """

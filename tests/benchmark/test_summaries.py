@@ -71,9 +71,9 @@ def test_a_missing_or_repeated_trial_is_not_averaged_over(errors):
 def test_the_report_keeps_the_priors_apart():
     known = record({"a": {"PUc": [0.1, 0.2], "PU": [0.3, 0.402]}}).assign(prior="known")
     km2 = known.assign(prior="km2", error=1 - known["error"])
-    _, first, second = repr(Record(pd.concat([known, km2]), {})).split("\n\n")
-    assert "prior: known" in first and "15.0 (5.00)*" in first and "+20.1" in first
-    assert "prior: km2" in second and "85.0 (5.00) " in second and "-20.1" in second
+    _, first, second = repr(Record(pd.concat([known, km2]), {})).split("prior: ")
+    assert "known" in first and "15.0 (5.00)*" in first and "+20.1" in first
+    assert "km2" in second and "85.0 (5.00) " in second and "-20.1" in second
 
 
 def test_the_published_figures_say_what_the_papers_text_says_of_them():
