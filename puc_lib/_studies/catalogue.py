@@ -1,11 +1,31 @@
 """Every experiment that the book reports, by name."""
 
-from puc_lib._studies import advice, beyond, paper, priors, shifts, species
-from puc_lib.benchmark._experiment import Experiment
+from puc_lib._studies import (
+    advice,
+    beyond,
+    example,
+    paper,
+    priors,
+    real_shifts,
+    shift_shapes,
+    shifts,
+    species,
+)
+from puc_lib.benchmark import Experiment
 
 EXPERIMENTS: dict[str, Experiment] = {
     experiment.name: experiment
-    for module in (paper, species, beyond, priors, shifts, advice)
+    for module in (
+        paper,
+        species,
+        beyond,
+        priors,
+        shifts,
+        advice,
+        shift_shapes,
+        real_shifts,
+        example,
+    )
     for experiment in module.EXPERIMENTS
 }
 
