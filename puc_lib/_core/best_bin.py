@@ -19,9 +19,3 @@ def best_bin(positives: np.ndarray, unlabelled: np.ndarray) -> float:
     slack = sum(np.sqrt(np.log(4 / _DELTA) / (2 * len(scores))) for scores in samples)
     best = np.argmin((in_u + _SLACK * slack) / in_p)
     return float(min(in_u[best] / in_p[best], 1))
-
-
-def auc(higher: np.ndarray, lower: np.ndarray) -> float:
-    """The chance that a score of the first sample is above one of the second; a tie is half."""
-    ranks = [np.searchsorted(np.sort(lower), higher, side) for side in ("left", "right")]
-    return float(np.mean(ranks) / len(lower))

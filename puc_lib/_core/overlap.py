@@ -2,15 +2,25 @@
 
 import numpy as np
 
-from puc_lib._core.basis import Matrix, squared_distances
+from puc_lib._core.basis import Matrix, squared_distances, stack
 from puc_lib._core.kernel.workspace import Workspace
 from puc_lib._core.sampling import stream, subsample
+from puc_lib._core.scaling import column_scales, rescale
 
 
 def spacing(rows: Matrix, probes: Matrix) -> np.ndarray:
     """The squared distance from each probe to the nearest row that differs from it."""
     squared = squared_distances(rows, probes)
     return np.where(squared > 0, squared, squared.max()).min(axis=0)
+
+
+def beyond_spacing(source: Matrix, target: Matrix) -> np.ndarray:
+    """Which target rows are further from the source than 99% of its rows are from each other."""
+    own, pooled = column_scales(source)[0], column_scales(stack([source, target]))[0]
+    factors = np.where(own > 0, own, pooled)
+    source, target = rescale(source, factors), rescale(target, factors)
+    usual = np.quantile(spacing(source, source), 0.99, method="higher")
+    return squared_distances(source, target).min(axis=0) > usual * (1 + 1e-9)
 
 
 def no_overlap(space: Workspace) -> bool:

@@ -1,52 +1,34 @@
-"""What moved between a source and a target, and which method that calls for."""
+"""What moved between a source and a target, and what can safely be advised about it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from puc_lib._core.basis import Matrix, row_blocks, squared_distances, stack
-from puc_lib._core.best_bin import auc
-from puc_lib._core.blend import fit_blend
-from puc_lib._core.kernel.ratio import effective_sample_size
-from puc_lib._core.overlap import spacing
-from puc_lib._core.sampling import TUNING_ROWS, stream, subsample
-from puc_lib._core.scaling import column_scales, rescale
+from puc_lib._core.shift import Shift, measure_shift
 from puc_lib._estimators.inputs import check_prior
-from puc_lib._estimators.prior import default_prior, prior_of
-from puc_lib._estimators.samples import read_samples
+from puc_lib._estimators.prior import prior_of
+from puc_lib._estimators.samples import Samples, read_samples
 
-_ADVICE = {
-    "nothing": (
-        "AutoPUClassifier",
-        "No shift is detectable, so nothing needs correcting. Use AutoPUClassifier.",
-    ),
-    "negatives": (
-        "PUcTeClassifier",
-        "The old positives are still present in the target, while some kinds of negative have "
-        "thinned out. PUcTeClassifier suits that and needs no weights, but it needs the target's "
-        "share of positives.",
-    ),
-    "positives": (
-        "FixedNegativeClassifier",
-        "The old negatives are still present in the target, while the old positives have thinned "
-        "out. FixedNegativeClassifier suits that and needs no weights, but it needs the target's "
-        "share of positives.",
-    ),
-    "prior": (
-        "AutoPUClassifier",
-        "The positives seem to have become rarer without changing. Use AutoPUClassifier with the "
-        "target's share of positives, which is at most what the old positives explain.",
-    ),
-    "both": (
-        "AutoPUClassifier",
-        "The data have moved, and not clearly in one class alone. Use AutoPUClassifier, with the "
-        "target's share of positives if you know it. Weights (PUcClassifier) pay mainly when the "
-        "model must be simple, such as a linear one.",
-    ),
-}
+# A shortcut pays when only one class moved. But a covariate shift towards the positives thins the
+# negatives out just as a shift of the negatives does, and there the shortcut costs several points.
+# Only target labels can tell the two apart, so the advised method never depends on the data.
+_DEFAULT = "AutoPUClassifier"
+
+_HALVED = 0.5  # a row has thinned out if it is less than half as common in the target
+_THINNED = 0.4  # a class has if this much of it has; a slide of two deviations thins out 0.7
+_FILLED = 0.7  # old positives that fill this much of the implied share may be all there are
+_SOME_OUTSIDE = 0.1  # ten times the share that falls outside the support when nothing has moved
+_ALL_OUTSIDE = 0.9  # beyond this, the weights rest on too little of the target to say what moved
+_FEW_ROWS, _FEW_SHARE = 30, 0.1  # an effective sample too small for a mean, or for its source
+
+
+class Bet(NamedTuple):
+    """A method that may beat the default, and what you must know for it to do so."""
+
+    method: str
+    condition: str
 
 
 @dataclass(frozen=True)
@@ -62,6 +44,7 @@ class Diagnosis:
     advice: str
     caveats: tuple[str, ...]
     weights: np.ndarray = field(repr=False)
+    bets: tuple[Bet, ...] = ()
 
     def __str__(self) -> str:
         moved = ", ".join(f"{k} ({size:.2f})" for k, size in self.moved_columns.head(3).items())
@@ -69,10 +52,13 @@ class Diagnosis:
             f"Source against target, AUC: {self.auc:.2f}",
             f"Effective sample size: {self.effective_sample_size:.0f}",
             f"Target outside the source's support: {self.outside_support:.0%}",
-            f"Target that the old positives explain: at most {self.explained_by_positives:.0%}",
+            f"Target that the old positives can explain: {self.explained_by_positives:.0%}",
             f"Columns that moved most: {moved}",
+            self.advice,
+            *(f"A bet: {bet.condition}" for bet in self.bets),
+            *(f"- {caveat}" for caveat in self.caveats),
         ]
-        return "\n".join([*lines, self.advice, *(f"- {caveat}" for caveat in self.caveats)])
+        return "\n".join(lines)
 
 
 def diagnose_shift(
@@ -82,15 +68,39 @@ def diagnose_shift(
     X_target: Any,
     prior: float | None = None,
     scenario: str = "case-control",
+    groups: Any = None,
     preprocessor: Any = None,
     pos_label: Any = None,
     random_state: Any = None,
 ) -> Diagnosis:
-    """Measure how the target differs from the source, and advise a method.
+    """Measure how the target differs from the source.
 
     ``AutoPUClassifier``'s model learns to tell the two apart, on at most 2,000 rows of each, and
-    its held-out odds are the importance weights. Columns may have any scale. The arguments are
-    those of ``PUcClassifier`` and its ``fit``.
+    its held-out odds are the importance weights. Unlabelled rows cannot show which class has
+    moved, so the advice is always that default. A shortcut is only offered as a bet.
+
+    Parameters
+    ----------
+    X : array, data frame or sparse matrix
+        The source's rows. Columns may have any scale.
+    y : array
+        1 for a labelled positive, and 0 for an unlabelled row.
+    X_target : array, data frame or sparse matrix
+        The target's rows.
+    prior : float or None
+        The share of positives in the source population. None estimates it, if it is needed.
+    scenario : str
+        ``"case-control"``: the unlabelled rows are a sample of the whole population.
+        ``"single-sample"``: all the rows together are.
+    groups : array or None
+        Rows of ``X`` with the same value, such as one customer's, are held out together.
+    preprocessor : transformer or None
+        Cloned, fitted on ``X``, and applied to both tables. A data frame with text, dates or gaps
+        needs none.
+    pos_label : object or None
+        The label of the positives, where it is not 1 or True.
+    random_state : int, generator or None
+        The random seed.
 
     Returns
     -------
@@ -105,100 +115,92 @@ def diagnose_shift(
           nothing has moved.
         - ``moved_columns``: each column's Kolmogorov-Smirnov distance, the largest first.
         - ``explained_by_positives``: the most of the target that the old positives can make up.
-        - ``method``, ``advice``: the name of the class to try first, and why.
+        - ``method``, ``advice``: the name of the class to use, and why.
+        - ``bets``: shortcuts that the data hint at. Each has a ``method``, and a ``condition`` that
+          only outside knowledge can settle.
         - ``caveats``: what the data cannot settle.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from puc_lib import diagnose_shift
+    >>> rng = np.random.default_rng(0)
+    >>> X, X_new = rng.normal(size=(400, 2)), rng.normal([0, 1], size=(300, 2))
+    >>> found = diagnose_shift(X, X[:, 0] > 1, X_target=X_new, prior=0.2, random_state=0)
+    >>> found.moved_columns.index[0], found.method
+    ('x1', 'AutoPUClassifier')
     """
     if X_target is None:
         raise ValueError("diagnose_shift needs X_target, the rows to compare X with.")
     prior = check_prior("prior", prior)
-    samples, names = read_samples(X, y, X_target, scenario, preprocessor, pos_label, random_state)
-    seed, labelled, rng = samples.seed, samples.labelled, stream(samples.seed, "diagnosis")
-    population = np.ones_like(labelled) if scenario == "single-sample" else ~labelled
-    seen = subsample(np.flatnonzero(population), TUNING_ROWS, rng)
-    source, target = samples.rows[seen], subsample(samples.target, TUNING_ROWS, rng)
-
-    rows = stack([source, target])
-    model = fit_blend(rows, np.arange(rows.shape[0]) >= len(seen), seed, ceiling=1)
-    at_source, at_target = np.split(model.scores, [len(seen)])
-    log_odds = model(samples.rows)
-    log_odds[seen] = at_source
-    weights = np.exp(np.minimum(log_odds - at_source.max(), 0))
-    weights /= weights[population].mean()
-
-    # Rows that both sides share are scored the wrong way round, by their twins.
-    separation = max(auc(at_target, at_source), 0.5)
-    noise = np.sqrt((1 / len(at_source) + 1 / len(at_target)) / 12)
-    outside = float(np.mean(_far(source, target) | (at_target > at_source.max())))
-    size = effective_sample_size(weights[population])
+    samples, names = read_samples(
+        X, y, X_target, scenario, preprocessor, pos_label, random_state, groups=groups
+    )
+    shift = measure_shift(
+        samples.rows, samples.population, samples.target, samples.seed, samples.groups
+    )
     explained = prior_of(samples.against_target()).estimate
-    if separation < 0.5 + max(0.03, 2.5 * noise):
-        moved = "nothing"
-    elif outside > 0.9:  # then the weights say nothing
-        moved = "both"
-    else:
-        prior = prior or default_prior(samples)
-        moved = _which_class(weights[labelled], weights[population], prior)
-        # The weights imply a share of positives. If the old ones fill it, none has changed.
-        implied = prior * weights[labelled].mean()
-        if moved == "positives" and outside < 0.1 and explained > 0.7 * implied:
-            moved = "prior"
+    advice = f"No shift is detectable, so nothing needs correcting. Use {_DEFAULT}."
+    bets: tuple[Bet, ...] = ()
+    if shift.detected:
+        advice = f"The data have moved. Use {_DEFAULT}, a flexible model that needs no weights."
+        if shift.outside_support <= _ALL_OUTSIDE:
+            bets = _bets(shift, samples, prior or prior_of(samples).estimate, explained)
     return Diagnosis(
-        separation,
-        size,
-        outside,
-        pd.Series(_ks_distances(source, target), names).sort_values(ascending=False, kind="stable"),
+        shift.auc,
+        shift.effective_sample_size,
+        shift.outside_support,
+        pd.Series(shift.distances, names).sort_values(ascending=False, kind="stable"),
         explained,
-        *_ADVICE[moved],
-        _caveats(moved, outside, size, int(population.sum())),
-        weights,
+        _DEFAULT,
+        advice,
+        _caveats(shift, int(samples.population.sum())),
+        shift.weights,
+        bets,
     )
 
 
-def _far(source: Matrix, target: Matrix) -> np.ndarray:
-    """Which target rows have no source row within the source's own spacing."""
-    own, pooled = column_scales(source)[0], column_scales(stack([source, target]))[0]
-    factors = np.where(own > 0, own, pooled)
-    source, target = rescale(source, factors), rescale(target, factors)
-    usual = np.quantile(spacing(source, source), 0.99, method="higher")
-    return squared_distances(source, target).min(axis=0) > usual * (1 + 1e-9)
+def _bets(shift: Shift, samples: Samples, prior: float, explained: float) -> tuple[Bet, ...]:
+    """The shortcut for the one class that has thinned out, if there is such a class."""
+    thinned = shift.weights < _HALVED
+    positives = thinned[samples.labelled].mean()
+    negatives = (thinned[samples.population].mean() - prior * positives) / (1 - prior)
+    # The share of the target that is positive and within reach, if the shift is a covariate shift.
+    implied = prior * shift.weights[samples.labelled].mean() * (1 - shift.outside_support)
+    unchanged = explained > _FILLED * implied
+    if negatives > max(_THINNED, 2 * positives) and unchanged:
+        method, known = "PUcTeClassifier", "the positives have not changed"
+    elif positives <= max(_THINNED, 2 * negatives):
+        return ()
+    elif unchanged and shift.outside_support < _SOME_OUTSIDE:
+        method, known = _DEFAULT, "the positives have only become rarer"
+    else:
+        method, known = "FixedNegativeClassifier", "the negatives have not changed"
+    condition = (
+        f"If you know that {known}, and you know the target's share of positives, then {method} "
+        "with that share as target_prior may do better. The data can confirm neither, and if "
+        "either is wrong it can do much worse."
+    )
+    return (Bet(method, condition),)
 
 
-def _ks_distances(source: Matrix, target: Matrix) -> np.ndarray:
-    """For each column, the largest gap between the two empirical distribution functions."""
-    rows, sizes = stack([source, target]), [source.shape[0], target.shape[0]]
-    steps, distances = np.repeat([sizes[1], -sizes[0]], sizes), []
-    for block in row_blocks(rows.shape[1], 256):
-        columns = rows[:, block].toarray() if sparse.issparse(rows) else rows[:, block]
-        gaps = np.abs(np.cumsum(steps[columns.argsort(axis=0)], axis=0))[:-1]
-        distances.append(np.max(gaps * (np.diff(np.sort(columns, axis=0), axis=0) > 0), axis=0))
-    return np.concatenate(distances) / np.prod(sizes)
-
-
-def _which_class(at_positives: np.ndarray, at_population: np.ndarray, prior: float) -> str:
-    """Which class moved, from the share of each whose weight has fallen below one half."""
-    positives = np.mean(at_positives < 0.5)
-    negatives = (np.mean(at_population < 0.5) - prior * positives) / (1 - prior)
-    if negatives > 0.4 and positives < negatives / 2:
-        return "negatives"
-    return "positives" if positives > 0.4 and negatives < positives / 2 else "both"
-
-
-def _caveats(moved: str, outside: float, size: float, n_rows: int) -> tuple[str, ...]:
+def _caveats(shift: Shift, n_rows: int) -> tuple[str, ...]:
+    outside, size = shift.outside_support, shift.effective_sample_size
     caveats = [
         "Without target labels, no data can show that a given row is as likely to be positive as "
         "it was in the source."
     ]
-    if moved != "nothing":
+    if shift.detected:
         caveats.append(
             "The data cannot say whether rows of a new kind are positive or negative, nor whether "
             "the old positives moved or only became rarer."
         )
-    if outside > 0.1:
+    if outside > _SOME_OUTSIDE:
         caveats.append(
             f"{outside:.0%} of the target lies outside the source's support. No weighting reaches "
-            "those rows, and their scores are extrapolations. Giving AutoPUClassifier the target's "
+            f"those rows, and their scores are extrapolations. Giving {_DEFAULT} the target's "
             "share of positives can then do harm, by moving the cut to fill it with other rows."
         )
-    if size < max(0.1 * n_rows, min(30, 0.5 * n_rows)):
+    if size < max(_FEW_SHARE * n_rows, min(_FEW_ROWS, n_rows / 2)):
         caveats.append(f"The weights cannot be trusted: {n_rows} rows count as only {size:.0f}.")
     return tuple(caveats)

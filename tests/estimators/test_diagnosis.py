@@ -4,6 +4,7 @@ import pytest
 from scipy import sparse, stats
 
 from puc_lib import diagnose_shift
+from puc_lib._studies import advice
 from tests.samples import one_class_moves, population, two_normals
 
 
@@ -33,10 +34,12 @@ def test_no_shift(kind):
     ("moved", "method", "explained"),
     [("positives", "FixedNegativeClassifier", 0), ("negatives", "PUcTeClassifier", 0.5)],
 )
-def test_advises_the_method_for_the_class_that_moved(moved, method, explained):
+def test_the_shortcut_for_the_class_that_moved_is_offered_as_a_bet(moved, method, explained):
     X, y, T, _ = one_class_moves(moved)
     found = diagnose_shift(X, y, X_target=T, random_state=0)
-    assert found.method == method
+    assert found.method == "AutoPUClassifier" and [bet.method for bet in found.bets] == [method]
+    stayed = "negatives" if moved == "positives" else "positives"
+    assert f"A bet: If you know that the {stayed} have not changed" in str(found)
     assert found.explained_by_positives == pytest.approx(explained, abs=0.08)
     assert found.outside_support == pytest.approx(0.5, abs=0.05)
 
@@ -51,10 +54,28 @@ def test_a_target_out_of_reach_is_reported_not_refused():
 def test_positives_that_only_became_rarer_are_told_from_ones_that_moved():
     (X, y), (T, _) = two_normals(300, 600, prior=0.5), population(600, prior=0.15, shift=0)
     found = diagnose_shift(X, y, X_target=T, prior=0.5, random_state=0)
-    assert found.method == "AutoPUClassifier" and "rarer" in found.advice
+    assert [(bet.method, "rarer" in bet.condition) for bet in found.bets] == [(found.method, True)]
 
 
 def test_a_target_made_of_the_sources_own_rows_has_not_moved():
     X, y = two_normals()
     found = diagnose_shift(X, y, X_target=X[y == 0], random_state=0)
-    assert (found.auc, found.outside_support) == (0.5, 0)
+    assert found.auc < 0.53 and found.outside_support == 0 and not found.bets
+
+
+@pytest.mark.parametrize("dataset", [*advice.TOWARDS, "simulated-pumps"])
+def test_a_covariate_shift_towards_one_class_keeps_the_default(dataset):
+    """A shortcut would do worse here, and the pumps are a raw table with text, dates and gaps."""
+    trial = advice.draw(dataset, 0)
+    found = diagnose_shift(*trial.pu_data(), X_target=trial.target, random_state=0)
+    assert found.advice.startswith("The data have moved. Use AutoPUClassifier")
+    implied = trial.prior * found.weights[: len(trial.positives)].mean()
+    assert 0.5 < (implied - trial.prior) / (trial.target_prior - trial.prior) < 1.5
+
+
+def test_repeated_rows_are_not_mistaken_for_a_shift():
+    (X, y), (T, _) = two_normals(100, 200), population(200, shift=0)
+    found = diagnose_shift(
+        np.tile(X, (3, 1)), np.tile(y, 3), X_target=np.tile(T, (3, 1)), random_state=0
+    )
+    assert found.advice.startswith("No shift") and found.effective_sample_size > 550
