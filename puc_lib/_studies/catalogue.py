@@ -4,6 +4,7 @@ from puc_lib._studies import (
     advice,
     beyond,
     example,
+    metrics,
     paper,
     priors,
     real_shifts,
@@ -24,6 +25,7 @@ EXPERIMENTS: dict[str, Experiment] = {
         advice,
         shift_shapes,
         real_shifts,
+        metrics,
         example,
     )
     for experiment in module.EXPERIMENTS
