@@ -21,7 +21,8 @@ from puc_lib import (
 from puc_lib._core.kernel.least_squares import pu_terms
 from puc_lib._core.kernel.selection import ratio_search, select
 from puc_lib._core.kernel.workspace import Grid, Workspace
-from puc_lib._studies.protocols import PRIOR, Sizes, Trial
+from puc_lib._studies.protocols import PRIOR
+from puc_lib.benchmark import Sizes, Trial
 from puc_lib.benchmark._experiment import Experiment, Row
 
 SIZES = Sizes(300, 0, 700, 700, 4000)
