@@ -38,9 +38,13 @@ WHICH_WAY = {".": "--decimal point or comma", "dmy": "--date-order dmy or mdy"}
 NEARLY_ALL = 0.98  # of a column's cells: the rest can be slips
 MOST = 0.8  # enough to show a type, where the values are also varied
 FEW_WORDS = 3  # distinct words among varied numbers are reasons for a gap, such as "refused"
+SAMPLE = 200  # cells of a file: enough to meet a type that a column mostly has
+SELDOM_REPEATS = 0.5  # the share of distinct values above which most rows have their own
 FEWEST_IDS = 20  # with fewer rows, values may fail to repeat by chance
 LONG_NUMBER = 1e6  # a sorted or evenly spread column of shorter numbers may well be a measurement
 CLOSE_GAP = 5  # measurements packed this closely would repeat by chance
+EVEN_P = 0.01  # random ids pass this test of an even spread 99 times in 100
+SERIAL_DATES = (10_000, 80_000)  # a spreadsheet's day numbers for 1927 to 2119
 DOUBTFUL_YEAR = 2040  # a two-digit year from here on may as well be a birth in the last century
 
 ID_NAME = re.compile(r"^(id|uuid|guid)\b|\b(ids?|uuid|guid|identifier)$|^unnamed \d+$")
@@ -119,7 +123,7 @@ class ColumnReader:
         elif column.kind in NUMBERS:
             column.readings = read_amounts(cells)
         elif not column.kind:  # a quick look at some cells saves reading them all in vain
-            sample = pd.concat([part.iloc[:: 1 + len(part) // 200] for part in parts])
+            sample = pd.concat([part.iloc[:: 1 + len(part) // SAMPLE] for part in parts])
             padded = sample.str.isdigit().all() and cells.str.match(r"0\d{3}").any()
             if any(map(date_readings, sample.tolist())):
                 column.readings = self._if_mostly(read_dates(cells), cells)
@@ -149,9 +153,8 @@ class ColumnReader:
         its column, the user's option, the rest of its file, and what is usual for the type of file.
         """
         ways, settled = list(column.readings), []
-        for table, read, proved in zip(
-            self.tables, self._by_file(column.readings), shown, strict=True
-        ):
+        parts = self._by_file(column.readings)
+        for table, read, proved in zip(self.tables, parts, shown, strict=True):
             values = read[ways[0]].fillna(read[ways[1]])
             doubtful = read.index[(read[ways[0]] - read[ways[1]]).abs() > 0]
             if len(doubtful):
@@ -162,10 +165,9 @@ class ColumnReader:
                     sources += [proved, {"."} if usual else set()]
                 answers = [found for s in sources if len(found := set(ways).intersection(s)) == 1]
                 if not answers:
-                    option = WHICH_WAY[ways[0]]
                     raise ValueError(
                         f"{self._where(column, doubtful[0])} can be read in two ways. "
-                        f"Say which with {option}."
+                        f"Say which with {WHICH_WAY[ways[0]]}."
                     )
                 values = read[answers[0].pop()].fillna(values)
             settled.append(values)
@@ -233,11 +235,9 @@ class ColumnReader:
                 self._ask(column, row, {"past": "no date is in the future", "date": "some are"})
         elif column.kind == "past":
             days = days.mask(days > (datetime.now() - EPOCH).days + 1, days - 100 * 365.25)
-        # A cell that lost its format shows days since the spreadsheet's epoch: 1927 to 2119.
+        # A cell that lost its format shows days since the spreadsheet's epoch.
         serial = read_numbers(column.cells.drop(days.index)).min(axis=1)
-        column.values = days = pd.concat(
-            [days, serial[serial.between(10_000, 80_000)]]
-        ).sort_index()
+        column.values = days = pd.concat([days, serial[serial.between(*SERIAL_DATES)]]).sort_index()
         self._report_unread(column, "date")
         source, target = self._by_file(days)[0], self._by_file(days)[-1]
         if not column.kind and target.between(source.min(), source.max()).mean() < 0.5:
@@ -255,20 +255,20 @@ class ColumnReader:
 
     def _serial_evidence(self, name: str, x: pd.Series) -> str | None:
         """Measurements repeat by chance and bunch together; serial numbers do neither."""
-        if len(x) < FEWEST_IDS or (x % 1).any() or (distinct := self._distinct_share(x)) < 0.5:
+        distinct = self._distinct_share(x) if len(x) >= FEWEST_IDS and not (x % 1).any() else 0
+        if distinct < SELDOM_REPEATS:
             return None
         if ID_HINT.search(_name_words(name)):
             return "by its name and whole numbers that seldom repeat"
         parts = [part.to_numpy() for part in self._by_file(x) if len(part) > 1]
         steps = np.concatenate([np.diff(part) for part in parts])
         gaps = np.concatenate([np.diff(np.unique(part)) for part in parts])
-        if np.mean(np.abs(steps) == 1) > MOST or (
-            distinct > NEARLY_ALL and np.median(gaps) <= CLOSE_GAP
-        ):
+        packed = distinct > NEARLY_ALL and np.median(gaps) <= CLOSE_GAP
+        if packed or np.mean(np.abs(steps) == 1) > MOST:
             return "since it counts the rows"
         if distinct > NEARLY_ALL and x.median() >= LONG_NUMBER:
             spread = [(part - part.min()) / max(np.ptp(part), 1) for part in parts]
-            even = all(stats.kstest(part, "uniform").pvalue > 0.01 for part in spread)
+            even = all(stats.kstest(part, "uniform").pvalue > EVEN_P for part in spread)
             if even or np.mean(steps > 0) > MOST or x.max() < 2 * x.min():
                 return "since its long whole numbers do not repeat"
         return None
@@ -276,9 +276,10 @@ class ColumnReader:
     def _words(self, column: Column) -> None:
         """Categories or free text, unless the column names its rows."""
         cells, distinct = column.cells, column.cells.drop_duplicates()
+        names_rows = len(distinct) > FEWEST_IDS and self._distinct_share(cells) > SELDOM_REPEATS
         if column.kind == "text" or (not column.kind and is_prose(distinct)):
             column.kind, column.values = "text", cells
-        elif not column.kept and len(distinct) > FEWEST_IDS and self._distinct_share(cells) > 0.5:
+        elif names_rows and not column.kept:
             column.kind, column.reason = "id", "an id or a name, since its values seldom repeat"
         else:
             spellings = self._written(column)[distinct.index].str.strip().tolist()
