@@ -6,6 +6,7 @@ Each models P(s = 1 | x) = c sigm(g(x)), and takes the ridge with the best held-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ from puc_lib._core.scaling import dense, rescale, varying_columns
 RIDGES = (10.0, 2.0, 0.3, 0.05, 0.008)  # on the summed likelihood, times the features' variance
 N_FOLDS = 12  # they cost little here; a multiple of the trees' folds, so that the two nest
 _WIDEST = 300  # with more columns than this, Newton's steps cost more than refitting does
+_REUSES = 5  # steps with one curvature
 _SETTLED = 0.5  # twice the log-likelihood that one more Newton step would gain
 
 Member = Callable[..., np.ndarray]  # takes rows and, for held-out scores, their turns
@@ -115,17 +117,19 @@ def _path(
     """Fit each ridge. One Newton step from there stands in for refitting without a fold."""
     order = np.argsort(sample.turns % N_FOLDS, kind="stable")
     s, weights, folds = sample.s[order], sample.weights[order], sample.turns[order] % N_FOLDS
-    ends = np.searchsorted(folds, np.arange(N_FOLDS + 1))
-    parts = [slice(*pair) for pair in zip(ends, ends[1:], strict=False)]
+    parts = [slice(*ends) for ends in pairwise(np.searchsorted(folds, np.arange(N_FOLDS + 1)))]
     centre, spread = features.mean(axis=0), max(features.var(axis=0).sum(), 1e-12)
     design = np.column_stack([np.ones(len(s)), features[order] - centre])
+    problem = _Problem(design, s, c, weights, parts)
     coef = np.r_[logit(np.average(s, weights=weights) / c), np.zeros(len(centre))]
+    curvatures = problem.curvatures(coef)
     for ridge in ridges:
         penalty = np.r_[0.01, np.full(len(centre), ridge * spread)]
-        coef, gradients, curvatures = _fisher_scoring(design, s, c, weights, penalty, coef, parts)
+        coef, curvatures = problem.maximise(penalty, coef, curvatures)
+        gradients = problem.gradients(coef)
         gradient, curvature = sum(gradients) - penalty * coef, sum(curvatures) + np.diag(penalty)
         steps = [
-            _solve(curvature - own_curvature, gradient - own_gradient)
+            _solver(curvature - own_curvature)(gradient - own_gradient)
             for own_gradient, own_curvature in zip([*gradients, 0], [*curvatures, 0], strict=True)
         ]
         coefs, scores = coef + np.array(steps), np.empty(len(s))
@@ -135,44 +139,56 @@ def _path(
         yield Fitted(member, scores, weights @ likelihood.log_likelihood(scores[order], s, c))
 
 
-def _fisher_scoring(
-    design: np.ndarray,
-    s: np.ndarray,
-    c: float,
-    weights: np.ndarray,
-    penalty: np.ndarray,
-    coef: np.ndarray,
-    parts: list[slice],
-) -> tuple[np.ndarray, list[np.ndarray], list[np.ndarray]]:
-    """Climb with the expected curvature, which unlike the observed one is never negative.
+@dataclass(frozen=True)
+class _Problem:
+    """The summed PU likelihood, with each fold's part of its derivatives kept apart."""
 
-    Returns the coefficients, and each part's share of the gradient and of the curvature there.
-    """
+    design: np.ndarray
+    s: np.ndarray
+    c: float
+    weights: np.ndarray
+    parts: list[slice]
 
-    def objective(coef: np.ndarray) -> float:
-        fit = weights @ likelihood.log_likelihood(design @ coef, s, c)
-        return fit - coef @ (penalty * coef) / 2
+    def value(self, coef: np.ndarray, penalty: np.ndarray) -> float:
+        fits = likelihood.log_likelihood(self.design @ coef, self.s, self.c)
+        return self.weights @ fits - coef @ (penalty * coef) / 2
 
-    value, step = objective(coef), np.zeros_like(coef)
-    for _ in range(30):
-        coef = coef + step
-        up, down = (likelihood.slopes(design @ coef, np.array([label]), c) for label in (1, 0))
-        slopes = weights * np.where(s == 1, up, down)
-        scaled = design * np.sqrt(-weights * up * down)[:, None]
-        curvatures = [scaled[part].T @ scaled[part] for part in parts]
-        gradient = slopes @ design - penalty * coef
-        step = _solve(sum(curvatures) + np.diag(penalty), gradient)
-        if step @ gradient < _SETTLED:
-            break
-        while (higher := objective(coef + step)) < value:
-            step /= 2
-        value = higher
-    return coef, [slopes[part] @ design[part] for part in parts], curvatures
+    def gradients(self, coef: np.ndarray) -> list[np.ndarray]:
+        slopes = self.weights * likelihood.slopes(self.design @ coef, self.s, self.c)
+        return [slopes[part] @ self.design[part] for part in self.parts]
+
+    def curvatures(self, coef: np.ndarray) -> list[np.ndarray]:
+        """The expected curvature, which unlike the observed one is never negative."""
+        up, down = likelihood.slopes(self.design @ coef, np.array([[1], [0]]), self.c)
+        roots = np.sqrt(-self.weights * up * down)[:, None]
+        scaled = (self.design[part] * roots[part] for part in self.parts)
+        return [block.T @ block for block in scaled]
+
+    def maximise(
+        self, penalty: np.ndarray, coef: np.ndarray, curvatures: list[np.ndarray]
+    ) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Fisher scoring. The curvature is the costly part, so each one serves several steps."""
+        value, n_stale = self.value(coef, penalty), 0
+        solve = _solver(sum(curvatures) + np.diag(penalty))
+        for _ in range(60):
+            gradient = sum(self.gradients(coef)) - penalty * coef
+            step = solve(gradient)
+            is_settled = step @ gradient < _SETTLED
+            if is_settled and not n_stale:
+                break
+            if is_settled or n_stale == _REUSES:
+                curvatures, n_stale = self.curvatures(coef), 0
+                solve = _solver(sum(curvatures) + np.diag(penalty))
+                continue
+            while (higher := self.value(coef + step, penalty)) < value:
+                step /= 2
+            coef, value, n_stale = coef + step, higher, n_stale + 1
+        return coef, curvatures
 
 
-def _solve(curvature: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+def _solver(curvature: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     factor = linalg.cho_factor(curvature.T, overwrite_a=True, check_finite=False)
-    return linalg.cho_solve(factor, gradient, check_finite=False)
+    return partial(linalg.cho_solve, factor, check_finite=False)
 
 
 def _wide_path(sample: Sample, factors: np.ndarray) -> Iterator[Fitted]:

@@ -14,6 +14,7 @@ N_FOLDS = 4
 N_TREES = 16  # in the forest of each fold
 N_ROUNDS = 40  # of the booster of each fold, on a small table
 _SMALL = 500  # rows with the rarer label, beyond which the booster grows with their cube root
+_BINS = 128
 _BOOSTED_COLUMNS = 40  # a booster needs dense columns, and its time grows with their number
 
 
@@ -34,9 +35,10 @@ class Booster:
 
     trees: HistGradientBoostingClassifier
     columns: np.ndarray
+    edges: list[np.ndarray]
 
     def __call__(self, rows: Matrix) -> np.ndarray:
-        return self.trees.decision_function(dense(rows[:, self.columns]))
+        return self.trees.decision_function(_binned(dense(rows[:, self.columns]), self.edges))
 
 
 def fit_forest(rows: Matrix, s: np.ndarray, weights: np.ndarray, seed: int) -> Forest:
@@ -68,12 +70,27 @@ def fit_booster(
         min_samples_leaf=10,
         l2_regularization=3,
         max_features=0.5,
+        max_bins=_BINS,
         early_stopping=False,
         random_state=seed,
     )
-    return Booster(
-        trees.fit(dense(rows[:, columns]), s, weights if np.ptp(weights) else None), columns
-    )
+    values = dense(rows[:, columns])
+    edges = [_edges(column) for column in values.T]
+    return Booster(trees.fit(_binned(values, edges), s, weights), columns, edges)
+
+
+def _edges(column: np.ndarray) -> np.ndarray:
+    """Cuts between neighbouring values. The booster's own take very long if rows have weights."""
+    values, counts = np.unique(column, return_counts=True)
+    if len(values) > _BINS:
+        ranks = np.arange(1, _BINS) * len(column) // _BINS
+        cuts = np.unique(np.minimum(np.searchsorted(counts.cumsum(), ranks), len(values) - 2))
+        return (values[cuts] + values[cuts + 1]) / 2
+    return (values[:-1] + values[1:]) / 2
+
+
+def _binned(values: np.ndarray, edges: list[np.ndarray]) -> np.ndarray:
+    return np.column_stack([np.searchsorted(*pair) for pair in zip(edges, values.T, strict=True)])
 
 
 def _single(rows: Matrix) -> Matrix:
