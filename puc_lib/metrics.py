@@ -19,6 +19,7 @@ from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
 from puc_lib._core.curve import Curve, Ranking
+from puc_lib._core.kernel.ratio import effective_sample_size
 from puc_lib._core.population import SCENARIOS, Design
 from puc_lib._estimators.inputs import (
     check_choice,
@@ -45,6 +46,7 @@ __all__ = [
 _AT_A_CUT = ("precision", "recall", "error")
 _METRICS = ("roc_auc", "pu_auc", "average_precision", *_AT_A_CUT)
 _NEED_NO_PRIOR = ("pu_auc", "recall")
+_FEWEST_ROWS = 20  # a share measured on fewer has a standard error above a tenth
 
 _PARAMETERS = {
     "data": """
@@ -485,15 +487,29 @@ def _read(
     if name not in _AT_A_CUT and (threshold is not None or top is not None):
         raise ValueError(f"{name} judges the whole ranking, so it takes no threshold or top.")
     cut = _cut(name, ranking, threshold, top) if name in _AT_A_CUT else {}
-    prior, floor = _needed_prior(name, prior), Design.of(labelled, scenario).floor
+    question = _Question(name, ranking, _needed_prior(name, prior), cut)
+    if doubt := _doubt(question, Design.of(labelled, scenario).floor):
+        warnings.warn(doubt, stacklevel=3)
+    return question
+
+
+def _doubt(question: _Question, floor: float) -> str | None:
+    """Why these weights or this prior cannot give a sound estimate, if they cannot."""
+    name, ranking, prior, _ = question
+    for rows in (ranking.labelled, ranking.population):
+        size = effective_sample_size(ranking.weights[rows])
+        if size < min(_FEWEST_ROWS, rows.sum() / 2):
+            return (
+                f"With these weights {rows.sum()} rows count as only {size:.0f}, so the estimate "
+                "cannot be trusted. The target may lie outside the source's support."
+            )
     # By chance a fold can hold more labelled rows than the prior allows, but not far more.
-    if name not in _NEED_NO_PRIOR and prior < floor - 3 * np.sqrt(floor / len(labelled)):
-        warnings.warn(
+    if name not in _NEED_NO_PRIOR and prior < floor - 3 * np.sqrt(floor / len(ranking.labelled)):
+        return (
             f"prior={prior:.3g} is below the labelled share, {floor:.3g}. In a single sample every "
-            "labelled row is a positive, so that cannot be.",
-            stacklevel=3,
+            "labelled row is a positive, so that cannot be."
         )
-    return _Question(name, ranking, prior, cut)
+    return None
 
 
 def _cut(

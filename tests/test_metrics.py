@@ -168,7 +168,9 @@ def test_bad_input_names_its_cause(name, change, cause):
         metrics.interval(name, **{"y": [1, 0, 0], "scores": [0.9, 0.5, 0.1], "prior": 0.5} | change)
 
 
-def test_a_prior_below_the_labelled_share_is_warned_of():
+def test_weights_on_few_rows_and_a_prior_below_the_labelled_share_are_warned_of():
     X, y = two_normals()
+    with pytest.warns(UserWarning, match="60 rows count as only"):
+        metrics.roc_auc(y, X[:, 0], prior=0.4, weights=np.exp(5 * X[:, 1]))
     with pytest.warns(UserWarning, match="below the labelled share"):
         metrics.roc_auc(y, X[:, 0], prior=0.1, scenario="single-sample")

@@ -1,5 +1,7 @@
 """The bias and the coverage of ``puc_lib.metrics``, against the true labels of the real tasks."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from sklearn import metrics as supervised
@@ -59,13 +61,13 @@ def metrics_trial(trial: Trial) -> list[Row]:
         ("target", found.weights, true_values(trial.test_labels > 0, at_target)),
     ):
         for measure, (metric, cut) in MEASURES.items():
-            result = metrics.interval(
-                metric, s[held], chances, weights=weights, n_resamples=RESAMPLES, **given, **cut
-            )
+            options = given | cut | {"weights": weights, "n_resamples": RESAMPLES}
+            with warnings.catch_warnings(record=True, action="always") as raised:
+                result = metrics.interval(metric, s[held], chances, **options)
             figures = {"truth": truths[measure], **result._asdict()}
             figures["outside"] = 0.0 if weights is None else found.outside_support
             rounded = {name: round(value, 4) for name, value in figures.items()}
-            rows.append({"side": side, "method": measure, **rounded})
+            rows.append({"side": side, "method": measure, **rounded, "warned": len(raised)})
     return rows
 
 
@@ -85,7 +87,7 @@ EXPERIMENTS = (
         "The bias and coverage of the PU metrics on the eight real shifts",
         benchmark.TASKS["real"],
         metrics_trial,
-        15,
+        12,
         {"top": TOP, "resamples": RESAMPLES},
         metrics_report,
     ),
