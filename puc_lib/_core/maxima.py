@@ -11,7 +11,7 @@ from puc_lib._core import likelihood
 from puc_lib._core.basis import Matrix, row_blocks
 from puc_lib._core.likelihood import Fit, Frequency
 
-SAME_HEIGHT = 1e-9  # of the mean log-likelihood: two fits this close found the same peak
+_SAME_HEIGHT = 1e-9  # of the mean log-likelihood: two fits this close found the same peak
 _FAR = 6  # median deviations, which is 4 standard deviations of a normal column
 _HIGH_LEVERAGE = 10  # times the mean; the textbook's 2 or 3 would flag rows of any normal sample
 _SATURATED = 100  # at this score a row's slope and curvature are zero to forty digits
@@ -79,20 +79,20 @@ class Search:
             return usual, False
         robust = self._tamed.solve(c, tol=1e-6).coef
         other = self.problem.solve(c, self.problem.near(c, robust).solve(c, robust).coef)
-        return (other, True) if other.path[-1] > usual.path[-1] + SAME_HEIGHT else (usual, False)
+        return (other, True) if other.path[-1] > usual.path[-1] + _SAME_HEIGHT else (usual, False)
 
     def climb(
         self, c: Frequency, solver: Callable[..., Fit], known: Fit | None = None, **options: Any
     ) -> Fit:
         """Run ``solver`` from the constant model, or else from a higher peak than that reaches."""
-        best, walled_off = self.peak(c)
-        if known is not None and known.path[-1] > best.path[-1] + SAME_HEIGHT:
+        fit = self.problem.solve(c, **options)
+        best, walled_off = self.peak(c, fit.coef)
+        if known is not None and known.path[-1] > best.path[-1] + _SAME_HEIGHT:
             best, walled_off = known, True
-        if not walled_off:
+        if not walled_off and solver is not likelihood.newton:
             fit = self.problem.solve(c, None, solver, **options)
-            if not fit.converged or fit.path[-1] > best.path[-1] - SAME_HEIGHT:
-                return fit
-        return self.problem.solve(c, best.coef, solver, **options)
+            walled_off = fit.converged and fit.path[-1] < best.path[-1] - _SAME_HEIGHT
+        return self.problem.solve(c, best.coef, solver, **options) if walled_off else fit
 
     def label_frequency(self) -> tuple[float, Fit]:
         """Maximise over ``c`` and the coefficients together (Teisseyre et al. 2020).

@@ -267,8 +267,8 @@ class PULogisticRegression(BasePUClassifier):
         self.intercept_, self.coef_ = float(coef[0] + offset), coef[1:]
         self.intercept_se_, self.coef_se_ = float(errors[0]), errors[1:]
         if isinstance(c, np.ndarray):
-            _warn_if_at_odds(problem, c, prior)
             eta = expit(matrix.design @ fit.coef)
+            _warn_if_at_odds(problem, c, eta, prior)
             prior, c = prior or problem.mean(eta), problem.mean(c * eta) / problem.mean(eta)
         self.label_frequency_, self.prior_ = c, cast(float, prior)
 
@@ -374,10 +374,14 @@ def _warn_if_flat(search: Search, best: Fit) -> None:
         )
 
 
-def _warn_if_at_odds(problem: Problem, propensity: np.ndarray, prior: float | None) -> None:
+def _warn_if_at_odds(
+    problem: Problem, propensity: np.ndarray, eta: np.ndarray, prior: float | None
+) -> None:
     """Warn if the prior is four standard errors from what the propensities imply, mean(s / e)."""
     implied = problem.mean(problem.s / propensity)
-    variance = problem.mean((problem.s / propensity - implied) ** 2) / problem.weights.sum()
+    # The model's second moment of s / e allows for the rare, heavy rows that a sample may lack.
+    second = max(problem.mean(problem.s / propensity**2), problem.mean(eta / propensity))
+    variance = max(second - implied**2, 0) / problem.weights.sum()
     if abs(implied - (prior or min(implied, 1))) > 4 * variance**0.5:
         warnings.warn(
             f"The propensities imply that a share of {implied:.3g} of the rows are positive, which "
