@@ -21,7 +21,9 @@ def test_requirements_pin_everything_that_is_needed_and_nothing_else():
             pins[canonicalize_name(pin.name)] = exact.version
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    direct = sum(project["optional-dependencies"].values(), project["dependencies"])
+    extras = project["optional-dependencies"]
+    del extras["benchmarks"]  # cvxopt has no wheel for some machines, and only a benchmark uses it
+    direct = sum(extras.values(), project["dependencies"])
     waiting, seen = list(map(Requirement, direct)), set()
     while waiting:
         need = waiting.pop()
