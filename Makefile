@@ -9,7 +9,7 @@ export OMP_NUM_THREADS := 1
 export OPENBLAS_NUM_THREADS := 1
 export MKL_NUM_THREADS := 1
 
-.PHONY: book html test lint nbval test-install paper venv clean
+.PHONY: book html quick test lint nbval test-install paper venv clean
 .NOTPARALLEL:
 
 # Run every chapter, then build _build/html.
@@ -20,6 +20,10 @@ book: $(VENV)
 # Build _build/html from the notebooks as they are.
 html: $(VENV)
 	$(BIN)/python -m tools.site
+
+# The inner loop: the library's own tests, less the slow ones. It runs no chapter and needs no data.
+quick: lint
+	$(PYTEST) --dist worksteal -m "not (install or slow or real_data)" --ignore tests/book
 
 # Changes no notebook, so nbval compares a new run with the stored outputs.
 test: lint nbval html
