@@ -1,5 +1,7 @@
 """Finding rows that are copies of one another, exactly or nearly."""
 
+from itertools import combinations_with_replacement
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -11,9 +13,14 @@ from puc_lib._core.sampling import stream, subsample
 from puc_lib._core.scaling import Squash, column_scales
 
 _NEIGHBOURS = 24  # a row can have one near copy fewer than this
-_GAP = 0.6  # a row's copies are at most this share as far from it as the next row is
+# A row's copies are at most this share as far from it as the next row is. It takes clear gaps to
+# show that a table has copies, and then slighter ones are believed too.
+_CLEAR_GAP, _SLIGHT_GAP = 0.6, 0.8
 _PROBES = 400  # labelled rows that are asked whether their near copies share their label
 _EXCESS = 0.1  # by how much more than other neighbours do; less than this leaks too little to see
+_KEY_COLUMNS = 6  # the most varied columns, which are tried as marks of an object
+_AGREEMENT = 0.8  # the share of the labelled rows' partners under such a mark that are labelled
+_FEWEST_PARTNERS = 10  # fewer could agree by luck
 _PATCH_ROWS = 2000  # a large table is searched in patches of about this many rows
 
 
@@ -69,7 +76,7 @@ def near_copies(rows: Matrix, shares: np.ndarray, seed: int) -> np.ndarray:
         return none
     rows = Squash.fit(subsample(rows, 10 * _PATCH_ROWS, rng))(rows)
     probes = subsample(np.flatnonzero(shares), _PROBES, rng)
-    nearest, n_copies = _candidates(rows, probes)
+    nearest, n_copies = _candidates(rows, probes, _CLEAR_GAP)
     found = np.flatnonzero(n_copies)
     excess = shares[nearest[found, 0]] - shares[nearest[found, n_copies[found]]]
     if excess.sum() <= max(3 * np.sqrt(excess @ excess), _EXCESS * len(found)):
@@ -77,7 +84,7 @@ def near_copies(rows: Matrix, shares: np.ndarray, seed: int) -> np.ndarray:
 
     pairs = [none]
     for patch in _patches(rows, rng):
-        nearest, n_copies = _candidates(rows[patch], np.arange(len(patch)))
+        nearest, n_copies = _candidates(rows[patch], np.arange(len(patch)), _SLIGHT_GAP)
         row, place = np.nonzero(np.arange(nearest.shape[1]) < n_copies[:, None])
         pairs.append(patch[np.array([row, nearest[row, place]])])
     one, other = np.hstack(pairs)
@@ -85,12 +92,38 @@ def near_copies(rows: Matrix, shares: np.ndarray, seed: int) -> np.ndarray:
     return np.array([one[mutual], other[mutual]])
 
 
-def _candidates(rows: Matrix, probes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def partial_copies(rows: Matrix, shares: np.ndarray) -> np.ndarray:
+    """Pairs of distinct rows that describe one object, though some columns differ freely.
+
+    A customer's rows share a birth date and an income, say, but not an amount. Such rows are found
+    by one or two columns on which only a few rows agree, and those nearly always in their label.
+    """
+    best, most = np.empty((2, 0), int), 0.0
+    if sparse.issparse(rows):
+        return best
+    variety = np.array([len(np.unique(column)) for column in rows[:: 1 + len(rows) // 5000].T])
+    codes = [
+        pd.factorize(rows[:, j])[0] for j in np.argsort(-variety, kind="stable")[:_KEY_COLUMNS]
+    ]
+    for one, other in combinations_with_replacement(codes, 2):
+        marks = pd.factorize(one * len(rows) + other)[0]
+        sizes, labels = np.bincount(marks)[marks], np.bincount(marks, shares)[marks]
+        partnered = (sizes > 1) & (sizes <= _NEIGHBOURS)
+        asked = partnered & (shares > 0)
+        agreement = (labels - shares)[asked] / (sizes[asked] - 1)
+        evidence = np.sum(agreement - max(_AGREEMENT, shares.mean() + _EXCESS))
+        if asked.sum() >= _FEWEST_PARTNERS and evidence > most + 1e-9:
+            first = np.unique(marks, return_index=True)[1]
+            best, most = np.array([np.flatnonzero(partnered), first[marks[partnered]]]), evidence
+    return best
+
+
+def _candidates(rows: Matrix, probes: np.ndarray, gap: float) -> tuple[np.ndarray, np.ndarray]:
     """Each probe's nearest other rows, and how many of them come before a gap."""
     search = NearestNeighbors(algorithm="brute").fit(rows)
     distances, nearest = search.kneighbors(rows[probes], min(_NEIGHBOURS + 1, rows.shape[0] - 1))
     # The last gap counts, since a row's copies can lie at very different distances from it.
-    before_gap = distances[:, 1:-1] < _GAP * distances[:, 2:]
+    before_gap = distances[:, 1:-1] < gap * distances[:, 2:]
     return nearest[:, 1:], (before_gap * np.arange(1, before_gap.shape[1] + 1)).max(axis=1)
 
 

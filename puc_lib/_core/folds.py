@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from puc_lib._core.basis import Matrix
-from puc_lib._core.copies import distinct, equal_by_chance, near_copies
+from puc_lib._core.copies import distinct, equal_by_chance, near_copies, partial_copies
 from puc_lib._core.population import Design
 from puc_lib._core.sampling import stream
 
@@ -87,9 +87,10 @@ def tabulate(
     entry_of[used] = (n_parts.cumsum() - n_parts)[merged] + earlier % n_parts[merged]
     counts, take = np.repeat(np.bincount(merged, weights) / n_parts, n_parts), take.repeat(n_parts)
 
-    near = np.empty((2, 0), int)
+    near = []
     if not by_chance.all():
-        near = near_copies(rows[first], labelled / (labelled + unlabelled), seed)
+        rows, shares = rows[first], labelled / (labelled + unlabelled)
+        near = [partial_copies(rows, shares), near_copies(rows, shares, seed)]
     together = _groups(value[take], by_chance, near, None if groups is None else given[take])
     s = s[take].astype(float)
     design = Design.of(s, scenario, counts)
@@ -112,7 +113,7 @@ def _draws(weights: np.ndarray, kinds: np.ndarray) -> np.ndarray:
 
 
 def _groups(
-    value: np.ndarray, by_chance: np.ndarray, near: np.ndarray, given: np.ndarray | None
+    value: np.ndarray, by_chance: np.ndarray, near: list[np.ndarray], given: np.ndarray | None
 ) -> np.ndarray:
     """Join entries by given group, then by equality, then by nearness.
 
@@ -123,7 +124,7 @@ def _groups(
     first = np.unique(value, return_index=True)[1]
     groups = entries if given is None else pd.factorize(given)[0]
     equal = np.array([entries[copied], first[value[copied]]])
-    for links in (equal, first[near[:, ~by_chance[near].any(axis=0)]]):
+    for links in (equal, *(first[pairs[:, ~by_chance[pairs].any(axis=0)]] for pairs in near)):
         graph = sparse.coo_array((np.ones(links.shape[1]), groups[links]), [groups.max() + 1] * 2)
         joined = connected_components(graph, directed=False)[1][groups]
         allowed = max(_LARGEST_CHAIN * len(value), 2 * np.bincount(groups).max())

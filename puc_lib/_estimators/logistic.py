@@ -15,7 +15,7 @@ from puc_lib._core import likelihood
 from puc_lib._core.basis import Matrix
 from puc_lib._core.likelihood import Fit, Frequency
 from puc_lib._core.maxima import Problem, Search, runs_away
-from puc_lib._core.pooling import pool
+from puc_lib._core.pooling import twins
 from puc_lib._core.propensity import Joint
 from puc_lib._core.standard_errors import covariance
 from puc_lib._estimators.base import BasePUClassifier
@@ -354,10 +354,11 @@ def _without_twins(samples: Samples, prior: float) -> Samples:
         or samples.propensity is not None
     ):
         return samples
-    table = pool(samples.positives, samples.unlabelled, prior)
-    if not table.nested:
+    is_twin = twins(samples.positives, samples.unlabelled, prior)
+    if is_twin is None:
         return samples
-    return Samples(table.rows, table.s == 1, None, "single-sample", samples.seed)
+    keep = np.r_[np.flatnonzero(samples.labelled), np.flatnonzero(~samples.labelled)[~is_twin]]
+    return Samples(samples.rows[keep], samples.labelled[keep], None, "single-sample", samples.seed)
 
 
 def _warn_if_flat(search: Search, best: Fit) -> None:
