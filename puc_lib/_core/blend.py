@@ -12,11 +12,11 @@ from scipy.special import expit, softmax
 from puc_lib._core import trees
 from puc_lib._core.basis import Matrix, row_blocks, stack
 from puc_lib._core.folds import Table, tabulate
-from puc_lib._core.held_out import FoldModels, HeldOut, in_threads, label_ceiling
+from puc_lib._core.held_out import FoldModels, HeldOut, Sample, in_threads, label_ceiling
 from puc_lib._core.link import combine
 from puc_lib._core.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._core.scaling import Squash, column_scales
-from puc_lib._core.smooth import Fitted, Member, Sample, fit_kernel, fit_linear
+from puc_lib._core.smooth import Fitted, Member, fit_kernel, fit_linear
 
 N_CENTRES = 200
 #: The most rows with each label that the booster, and the other members, learn from.
@@ -73,7 +73,7 @@ def fit_blend(
     target: Matrix | None = None,
     ceiling: float | None = None,
     n_jobs: int | None = None,
-) -> HeldOut:
+) -> HeldOut[Blend]:
     """Learn s, and score every row held out. With ``ceiling=1`` the scores are log-odds of s.
 
     The target shares in placing the kernels and in scaling the columns.
@@ -99,17 +99,24 @@ def fit_blend(
         members[name] = fitted.member
         scores.append(fitted.scores)
 
-    stretch = np.array([_STRETCH, _STRETCH, 1, 1]) if ceiling < 1 else np.ones(4)
-    columns = np.column_stack(scores) * stretch
-    intercept, shares = combine(
-        columns, sample.s, ceiling, sample.weights, np.full(4, 1 / 4), _PULL, _LEAST_WEIGHT
-    )
-    blend = Blend(squash, members, intercept, shares * stretch, n_jobs)
+    columns = np.column_stack(scores)
+    intercept, slopes = member_weights(columns, sample.s, ceiling, sample.weights)
+    blend = Blend(squash, members, intercept, slopes, n_jobs)
     if len(few) == len(table.s):
-        held_out = intercept + columns @ shares
+        held_out = intercept + columns @ slopes
     else:
         held_out = blend(rows[table.take], table.turns)
     return HeldOut.of(blend, table, held_out, rows, ceiling)
+
+
+def member_weights(
+    columns: np.ndarray, s: np.ndarray, ceiling: float, weights: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """The blend's intercept and weights, from the members' held-out scores, the trees first."""
+    stretch = np.array([_STRETCH, _STRETCH, 1, 1]) if ceiling < 1 else np.ones(4)
+    equal = np.full(4, 1 / 4)
+    intercept, shares = combine(columns * stretch, s, ceiling, weights, equal, _PULL, _LEAST_WEIGHT)
+    return intercept, shares * stretch
 
 
 def _thinned(table: Table, most: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -126,12 +133,11 @@ def _fit_trees(
     seeds = rng.integers(2**31, size=trees.N_FOLDS).tolist()
 
     def forest(train: np.ndarray, fold: int) -> trees.Forest:
-        return trees.fit_forest(*(part[train] for part in sample[:3]), seeds[fold])
+        return trees.fit_forest(sample.part(train), seeds[fold])
 
     def booster(train: np.ndarray, fold: int) -> trees.Booster:
         guide = forests.models[fold]
-        guide = guide if isinstance(guide, trees.Forest) else None
-        return trees.fit_booster(*(part[train] for part in large[:3]), seeds[fold], guide)
+        return trees.fit_booster(large.part(train), seeds[fold], guide)
 
     forests = FoldModels.fit(forest, sample.s, sample.turns, trees.N_FOLDS, n_jobs)
     boosters = FoldModels.fit(booster, large.s, large.turns, trees.N_FOLDS, n_jobs)

@@ -3,29 +3,31 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn.utils import _safe_indexing
 from threadpoolctl import ThreadpoolController
 
+from puc_lib._core.basis import Matrix
 from puc_lib._core.folds import Table
 from puc_lib._core.prior import PriorInterval, prior_from_scores
 
 Scorer = Callable[[Any], np.ndarray]
+Learnt = TypeVar("Learnt", bound=Scorer)
 
 _thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class HeldOut(Generic[Learnt]):
     """A learner of the label s, fitted without a prior. Calling it scores new rows.
 
     Scores rise with P(s = 1 | x), and are near zero where that is half its ``ceiling``.
     """
 
-    model: Scorer
+    model: Learnt
     table: Table
     entry_scores: np.ndarray  # of each entry of the table
     scores: np.ndarray  # of each given row
@@ -33,8 +35,8 @@ class HeldOut:
 
     @classmethod
     def of(
-        cls, model: Scorer, table: Table, entry_scores: np.ndarray, rows: Any, ceiling: float
-    ) -> "HeldOut":
+        cls, model: Learnt, table: Table, entry_scores: np.ndarray, rows: Any, ceiling: float
+    ) -> "HeldOut[Learnt]":
         """A row without weight was never learnt from, so the model itself scores it."""
         scores, unused = entry_scores[table.entry_of], np.flatnonzero(table.entry_of < 0)
         if len(unused):
@@ -64,6 +66,18 @@ class HeldOut:
             groups=table.groups,
             weights=table.weights,
         )
+
+
+class Sample(NamedTuple):
+    """The rows that a member learns from."""
+
+    rows: Matrix
+    s: np.ndarray
+    weights: np.ndarray
+    turns: np.ndarray
+
+    def part(self, kept: np.ndarray) -> "Sample":
+        return Sample(*(values[kept] for values in self))
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from puc_lib._core.basis import (
     row_blocks,
     squared_distances,
 )
-from puc_lib._core.held_out import FoldModels
+from puc_lib._core.held_out import FoldModels, Sample
 from puc_lib._core.scaling import dense, rescale, varying_columns
 
 RIDGES = (10.0, 2.0, 0.3, 0.05, 0.008)  # on the summed likelihood, times the features' variance
@@ -35,15 +35,6 @@ _REUSES = 5  # steps with one curvature
 _SETTLED = 0.5  # twice the log-likelihood that one more Newton step would gain
 
 Member = Callable[..., np.ndarray]  # takes rows and, for held-out scores, their turns
-
-
-class Sample(NamedTuple):
-    """The rows that a member learns from."""
-
-    rows: Matrix
-    s: np.ndarray
-    weights: np.ndarray
-    turns: np.ndarray
 
 
 class Fitted(NamedTuple):

@@ -8,6 +8,7 @@ from scipy.special import logit
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier
 
 from puc_lib._core.basis import Matrix
+from puc_lib._core.held_out import Sample, Scorer
 from puc_lib._core.scaling import dense, varying_columns
 
 N_FOLDS = 4
@@ -41,7 +42,8 @@ class Booster:
         return self.trees.decision_function(_binned(dense(rows[:, self.columns]), self.edges))
 
 
-def fit_forest(rows: Matrix, s: np.ndarray, weights: np.ndarray, seed: int) -> Forest:
+def fit_forest(sample: Sample, seed: int) -> Forest:
+    rows, s, weights, _ = sample
     n_rows, n_columns = rows.shape
     trees = ExtraTreesRegressor(
         N_TREES,
@@ -52,12 +54,11 @@ def fit_forest(rows: Matrix, s: np.ndarray, weights: np.ndarray, seed: int) -> F
     return Forest(trees.fit(_single(rows), s, weights), np.average(s, weights=weights))
 
 
-def fit_booster(
-    rows: Matrix, s: np.ndarray, weights: np.ndarray, seed: int, forest: Forest | None
-) -> Booster:
+def fit_booster(sample: Sample, seed: int, forest: Scorer) -> Booster:
     """Of many columns it gets those that the forest used most, which saw the same folds."""
+    rows, s, weights, _ = sample
     columns = varying_columns(rows)
-    if forest is not None and len(columns) > _BOOSTED_COLUMNS:
+    if isinstance(forest, Forest) and len(columns) > _BOOSTED_COLUMNS:
         use = forest.trees.feature_importances_[columns].round(9)
         columns = columns[np.argsort(-use, kind="stable")]
     columns = columns[:_BOOSTED_COLUMNS]

@@ -82,10 +82,10 @@ class CalibratedPUClassifier(BasePUClassifier):
         weights = table.weights * self._importance
         self._link = calibrate(held_out.entry_scores, table.s, table.design, prior, weights)
         self._shift = 0.0
-        if self.target_prior is not None and self._at_target is None:
-            self._shift = logit(self.target_prior) - logit(prior)
-        elif self.target_prior is not None:
+        if self.target_prior is not None and self._at_target is not None:
             self._shift = level(self._link(self._at_target), self.target_prior)
+        elif self.target_prior is not None:
+            self._shift = logit(self.target_prior) - logit(prior)
 
         log_odds = self._link(held_out.scores[-len(self._labelled) :])
         if self._propensity is not None and self.scenario == "single-sample":

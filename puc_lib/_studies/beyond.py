@@ -1,70 +1,66 @@
 """The methods that the paper does not have, on the very samples of its two tables."""
 
+import copy
 import warnings
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from puc_lib import AutoPUClassifier, FixedNegativeClassifier, PUcTeClassifier
-from puc_lib._studies import protocols
-from puc_lib._studies.paper import settings
-from puc_lib._studies.protocols import PRIOR
-from puc_lib.benchmark._experiment import Experiment, Row
+from puc_lib import AutoPUClassifier, FixedNegativeClassifier, PUcTeClassifier, benchmark
+from puc_lib._core.calibration import calibration_gap
+from puc_lib._core.population import Design
+from puc_lib.benchmark import TASKS, Experiment, Row, Trial
 
+PRIOR = 0.5  # of every source and target in the paper
 BINS = 10
 
 
-def calibration(probabilities: np.ndarray, is_positive: np.ndarray) -> Row:
-    """The Brier score, and the mean gap between forecast and frequency in equally filled bins."""
-    bins = np.array_split(np.argsort(probabilities, kind="stable"), BINS)
-    gaps = [abs(probabilities[rows].mean() - is_positive[rows].mean()) for rows in bins]
-    return {"brier": np.mean((probabilities - is_positive) ** 2), "gap": np.mean(gaps)}
+def fit_auto(trial: Trial) -> AutoPUClassifier:
+    """Auto with both priors. Under others it needs no refit, since it learns without them."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "A prior of")
+        return benchmark.fit(AutoPUClassifier(), trial)
 
 
-def beyond_trial(dataset: str, seed: int) -> list[Row]:
+def retold(model: AutoPUClassifier, prior: float, target_prior: float | None) -> AutoPUClassifier:
+    """What a fit with these priors would give."""
+    return copy.copy(model).set_params(target_prior=target_prior)._with_prior(prior)
+
+
+def beyond_trial(trial: Trial) -> list[Row]:
     """Each method's error. ``given`` names the priors that it was told."""
-    trial = protocols.draw(dataset, np.random.default_rng(seed))
-    X, y = trial.pu_data()
-    rows: list[Row] = []
-    both: Row = {"prior": PRIOR, "target_prior": PRIOR, "random_state": seed}
-    for method, given, model in (
-        ("Auto", "both", AutoPUClassifier(**both)),
-        ("Auto", "source", AutoPUClassifier(PRIOR, random_state=seed)),
-        ("Auto", "none", AutoPUClassifier(random_state=seed)),
-        ("FixedNegative", "both", FixedNegativeClassifier(**both)),
-        ("PUc-te", "both", PUcTeClassifier(**both)),
+    auto, rows = fit_auto(trial), []
+    for given, model in (
+        ("both", auto),
+        ("source", retold(auto, PRIOR, None)),
+        ("none", retold(auto, auto.prior_interval_.estimate, None)),
     ):
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "The prior cannot be identified")
-            model.fit(X, y, X_target=trial.target)
-        row: Row = {"method": method, "given": given}
-        row["error"] = trial.error(model.decision_function(trial.test))
-        if isinstance(model, AutoPUClassifier):
-            row |= calibration(model.predict_proba(trial.test)[:, 1], trial.test_labels > 0)
-        rows.append(row)
+        chances, is_positive = model.predict_proba(trial.test)[:, 1], trial.test_labels > 0
+        row: Row = {"method": "Auto", "given": given, "error": trial.error(chances - 0.5)}
+        row["brier"] = np.mean((chances - is_positive) ** 2)
+        rows.append(row | {"gap": calibration_gap(chances, is_positive, BINS)})
+    for method, shortcut in ("FixedNegative", FixedNegativeClassifier), ("PUc-te", PUcTeClassifier):
+        scores = benchmark.fit(shortcut(), trial).decision_function(trial.test)
+        rows.append({"method": method, "given": "both", "error": trial.error(scores)})
 
     # The plain baseline: P against U, cut where the source's or the target's prior says.
-    forest = RandomForestClassifier(random_state=seed).fit(X, y)
+    forest = benchmark.fit(RandomForestClassifier(), trial)
     votes, at_target = (forest.predict_proba(part)[:, 1] for part in (trial.test, trial.target))
-    odds = y.sum() / (2 * PRIOR * (1 - y).sum())
-    for given, cut in (("both", np.quantile(at_target, 1 - PRIOR)), ("source", odds / (1 + odds))):
+    c = Design.of(trial.pu_data()[1], trial.scenario).label_frequency(PRIOR)
+    cuts = {"both": np.quantile(at_target, 1 - PRIOR), "source": c / (2 - c)}
+    for given, cut in cuts.items():
         rows.append({"method": "forest", "given": given, "error": trial.error(votes - cut)})
     return rows
 
 
 EXPERIMENTS = tuple(
-    Experiment(
+    Experiment.on_tasks(
         f"beyond{number}",
         f"Table {number}'s first trials with the newer methods and a random forest",
-        names,
+        TASKS[f"table{number}"],
         beyond_trial,
         25,
-        settings(sizes) | {"calibration_bins": BINS},
-        files,
-        seed_name=f"table{number}",
+        {"calibration_bins": BINS},
     )
-    for number, names, sizes, files in (
-        (1, protocols.SHIFTS, protocols.SHIFT_SIZES, protocols.MNIST_FILES),
-        (2, protocols.BENCHMARKS, protocols.BENCHMARK_SIZES, protocols.BENCHMARK_FILES),
-    )
+    for number in (1, 2)
 )

@@ -1,4 +1,4 @@
-"""Two simulations of shift: when weights pay, and which method suits which kind.
+"""When weights pay, which method suits which kind of shift, and what a wrong target prior costs.
 
 Rows lie in clumps along a valley, the parabola x2 = x1^2 / 2. A clump has a normal position x1
 along the valley and a normal height above its floor. The source's positives lie above the floor
@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from puc_lib import (
-    AutoPUClassifier,
     FixedNegativeClassifier,
     PUcClassifier,
     PUClassifier,
@@ -21,10 +20,10 @@ from puc_lib import (
 from puc_lib._core.kernel.least_squares import pu_terms
 from puc_lib._core.kernel.selection import ratio_search, select
 from puc_lib._core.kernel.workspace import Grid, Workspace
-from puc_lib._studies.protocols import PRIOR
-from puc_lib.benchmark import Sizes, Trial
-from puc_lib.benchmark._experiment import Experiment, Row
+from puc_lib._studies.beyond import PRIOR, fit_auto, retold
+from puc_lib.benchmark import TASKS, Experiment, Row, Sizes, Trial, fit
 
+TOLD = (0.3, 0.4, 0.5, 0.6, 0.7)  # target priors, of which one half is right
 SIZES = Sizes(300, 0, 700, 700, 4000)
 START, HEIGHT, SPREAD = -1.0, 0.8, 0.5  # the source's position; each class's height, and its spread
 
@@ -109,23 +108,43 @@ def map_trial(dataset: str, seed: int) -> list[Row]:
 
 def kind_trial(dataset: str, seed: int) -> list[Row]:
     """Each method at its defaults. ``given`` names the priors that it was told."""
-    target = KINDS[dataset]
-    trial = draw(target, np.random.default_rng(seed))
-    both: Row = {"prior": PRIOR, "target_prior": target.prior, "random_state": seed}
-    rows = []
+    trial = _known(dataset, seed)
+    auto, rows = fit_auto(trial), []
     for method, given, model in (
-        ("PU", "source", PUClassifier(PRIOR, random_state=seed)),
-        ("PUc", "source", PUcClassifier(PRIOR, random_state=seed)),
-        ("Auto", "source", AutoPUClassifier(PRIOR, random_state=seed)),
-        ("PUc-te", "both", PUcTeClassifier(**both)),
-        ("FixedNegative", "both", FixedNegativeClassifier(**both)),
-        ("Auto", "both", AutoPUClassifier(**both)),
+        ("PU", "source", fit(PUClassifier(), trial, priors="source")),
+        ("PUc", "source", fit(PUcClassifier(), trial, priors="source")),
+        ("Auto", "source", retold(auto, PRIOR, None)),
+        ("PUc-te", "both", fit(PUcTeClassifier(), trial)),
+        ("FixedNegative", "both", fit(FixedNegativeClassifier(), trial)),
+        ("Auto", "both", auto),
     ):
-        model.fit(*trial.pu_data(), X_target=trial.target)
         error = trial.error(model.decision_function(trial.test))
         rows.append({"method": method, "given": given, "error": error})
-    ideal = trial.error(target.posterior(trial.test) - 0.5)
+    ideal = trial.error(KINDS[dataset].posterior(trial.test) - 0.5)
     return [*rows, {"method": "ideal", "given": "densities", "error": ideal}]
+
+
+def _known(dataset: str, seed: int) -> Trial:
+    """A trial of one kind of shift, with its priors and its seed."""
+    trial = draw(KINDS[dataset], np.random.default_rng(seed))
+    return replace(trial, prior=PRIOR, target_prior=KINDS[dataset].prior, seed=seed)
+
+
+def told_trial(trial: Trial) -> list[Row]:
+    """The shortcut that suits the shift, and Auto, each told right and wrong target priors."""
+    shortcut = FixedNegativeClassifier if "positive" in trial.task else PUcTeClassifier
+    auto, rows = fit_auto(trial), []
+    models = [("Auto", told, retold(auto, PRIOR, told)) for told in (None, *TOLD)]
+    models += [("shortcut", told, fit(shortcut(target_prior=told), trial)) for told in TOLD]
+    for method, told, model in models:
+        error = trial.error(model.decision_function(trial.test))
+        rows.append({"method": method, "told": told or np.nan, "error": error})
+    return rows
+
+
+def told_report(frame: pd.DataFrame) -> str:
+    table = 100 * frame.groupby(["dataset", "method", "told"], dropna=False)["error"].mean()
+    return "Mean error in per cent, by the target prior given\n" + str(table.unstack().round(1))
 
 
 def kind_report(frame: pd.DataFrame) -> str:
@@ -149,8 +168,17 @@ EXPERIMENTS = (
         "Simulated: each method under each kind of shift",
         tuple(KINDS),
         kind_trial,
-        12,
+        20,
         SETTINGS | {"targets": TARGETS},
         summarise=kind_report,
+    ),
+    Experiment.on_tasks(
+        "target_priors",
+        "The shortcuts and Auto on Table 1's shifts, given a wrong target prior",
+        TASKS["table1"],
+        told_trial,
+        20,
+        {"told": TOLD},
+        told_report,
     ),
 )

@@ -5,7 +5,6 @@ from puc_lib import PUcClassifier, PUClassifier, PUcTeClassifier, estimate_prior
 from puc_lib._core.kernel.least_squares import pu_terms
 from puc_lib._core.kernel.workspace import Grid
 from puc_lib._studies import factors, paper, reconstruction, search
-from puc_lib._studies.beyond import calibration
 from puc_lib._studies.scalings import guessed_ranges
 from puc_lib.benchmark import Sizes, Task, load_task, median_split
 
@@ -82,8 +81,3 @@ def test_guessed_ranges_are_right_for_an_exponential_tail():
     column = np.random.default_rng(0).exponential(size=(2000, 400))
     largest = np.log(200_000) + np.euler_gamma  # the expected maximum
     assert guessed_ranges(column, 200_000).mean() == pytest.approx(largest, rel=0.04)
-
-
-def test_calibration_of_a_constant_forecast():
-    outcomes = np.arange(100) % 2 == 0
-    assert calibration(np.full(100, 0.8), outcomes) == pytest.approx({"brier": 0.34, "gap": 0.3})
