@@ -7,7 +7,9 @@ import pandas as pd
 from sklearn import metrics as supervised
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from puc_lib import benchmark, diagnose_shift, metrics
+from puc_lib import benchmark, metrics
+from puc_lib._core.population import in_population
+from puc_lib._core.shift import measure_shift
 from puc_lib.benchmark import Experiment, Row, Trial
 from puc_lib.tables import TableEncoder
 
@@ -43,7 +45,7 @@ def metrics_trial(trial: Trial) -> list[Row]:
     """Fit a booster to half of the source's sample, and measure it from the other half's labels.
 
     The truth on the source comes from that other half's true classes. The truth on the target
-    comes from the target's, and its estimate uses the weights of ``diagnose_shift``.
+    comes from the target's, and its estimate uses the weights that ``diagnose_shift`` gives.
     """
     trial = trial.transformed(TableEncoder().fit(trial.pu_data()[0]).transform)
     (X, s), y = trial.pu_data(), trial.pn_data()[1]
@@ -53,7 +55,7 @@ def metrics_trial(trial: Trial) -> list[Row]:
     c = s.mean() / trial.prior
     chances, at_target = (booster.predict_proba(rows)[:, 1] / c for rows in (X[held], trial.test))
     given: dict = {"prior": trial.prior, "scenario": trial.scenario, "random_state": trial.seed}
-    found = diagnose_shift(X[held], s[held], X_target=trial.target, **given)
+    found = measure_shift(X[held], in_population(s[held], trial.scenario), trial.target, trial.seed)
 
     rows = []
     for side, weights, truths in (
@@ -87,7 +89,7 @@ EXPERIMENTS = (
         "The bias and coverage of the PU metrics on the eight real shifts",
         benchmark.TASKS["real"],
         metrics_trial,
-        12,
+        10,
         {"top": TOP, "resamples": RESAMPLES},
         metrics_report,
     ),
