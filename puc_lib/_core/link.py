@@ -11,6 +11,7 @@ from puc_lib._core.population import Design
 
 _FLATTEST = 0.02  # the least slope, so that a link keeps the order of the scores
 _PULL = 2.0  # the penalty that draws each slope towards 1, which matters only for tiny samples
+_STEEPEST = 1.5  # a stretch that the link makes by itself, in spite of that penalty
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,13 @@ def calibrate(
     c = design.label_frequency(prior)
     intercept, slopes = combine(_halves(scores), s, c, weights, np.ones(2), _PULL, _FLATTEST)
     return Link(intercept + design.offset(prior), slopes)
+
+
+def boldness(scores: np.ndarray, s: np.ndarray, weights: np.ndarray) -> float:
+    """By how much to stretch log-odds of s that are too timid for a link to mend. Usually 1."""
+    spread = max(scores.std(), 1e-12)
+    _, (slope,) = combine(scores[:, None] / spread, s, 1.0, weights, np.zeros(1), _PULL, 0.0)
+    return max(1.0, float(slope / spread / _STEEPEST))
 
 
 def combine(

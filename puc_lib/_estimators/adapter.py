@@ -18,6 +18,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from puc_lib._core.folds import Table, is_whole, tabulate
 from puc_lib._core.held_out import FoldModels, HeldOut, label_ceiling
+from puc_lib._core.link import boldness
 from puc_lib._core.population import in_population
 from puc_lib._core.scaling import column_scales, rescale
 from puc_lib._estimators.calibrated import CalibratedPUClassifier
@@ -248,9 +249,11 @@ class PUAdapter(CalibratedPUClassifier):
         folds = FoldModels.fit(learn, s, table.turns[entries], self.n_folds, self.n_jobs)
         scores = folds(_safe_indexing(rows, table.take), table.turns)
         self.estimator_ = learn(np.arange(len(s))).classifier
-        ceiling = label_ceiling(expit(scores), table.s, table.weights)
-        origin = logit(ceiling / 2)
-        return HeldOut.of(_LogOdds(self.estimator_, origin), table, scores - origin, rows, ceiling)
+        stretch = boldness(scores, table.s, table.weights)
+        scores, moved = stretch * scores, (stretch - 1) * scores.mean()
+        ceiling = label_ceiling(expit(scores - moved), table.s, table.weights)
+        model = _LogOdds(self.estimator_, stretch, moved + logit(ceiling / 2))
+        return HeldOut.of(model, table, scores - model.origin, rows, ceiling)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The log-odds of a positive. Above zero means positive, which is ``classes_[1]``."""
@@ -266,14 +269,15 @@ class PUAdapter(CalibratedPUClassifier):
 
 @dataclass(frozen=True)
 class _LogOdds:
-    """A fitted classifier's log-odds of a label, measured from an origin."""
+    """A fitted classifier's log-odds of a label, stretched and then measured from an origin."""
 
     classifier: Any
+    stretch: float = 1.0
     origin: float = 0.0
 
     def __call__(self, rows: Any) -> np.ndarray:
         chances = np.asarray(self.classifier.predict_proba(rows), float)[:, 1]
-        return logit(_SUREST + (1 - 2 * _SUREST) * chances) - self.origin
+        return self.stretch * logit(_SUREST + (1 - 2 * _SUREST) * chances) - self.origin
 
 
 def _seeded(estimator: Any, seed: int) -> Any:

@@ -6,7 +6,13 @@ import warnings
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from puc_lib import AutoPUClassifier, FixedNegativeClassifier, PUcTeClassifier, benchmark
+from puc_lib import (
+    AutoPUClassifier,
+    FixedNegativeClassifier,
+    PUcClassifier,
+    PUcTeClassifier,
+    benchmark,
+)
 from puc_lib._core.calibration import calibration_gap
 from puc_lib._core.population import Design
 from puc_lib.benchmark import TASKS, Experiment, Row, Trial
@@ -39,9 +45,13 @@ def beyond_trial(trial: Trial) -> list[Row]:
         row: Row = {"method": "Auto", "given": given, "error": trial.error(chances - 0.5)}
         row["brier"] = np.mean((chances - is_positive) ** 2)
         rows.append(row | {"gap": calibration_gap(chances, is_positive, BINS)})
-    for method, shortcut in ("FixedNegative", FixedNegativeClassifier), ("PUc-te", PUcTeClassifier):
-        scores = benchmark.fit(shortcut(), trial).decision_function(trial.test)
-        rows.append({"method": method, "given": "both", "error": trial.error(scores)})
+    for method, given, estimator in (
+        ("PUc, clipped coefficients", "source", PUcClassifier(clip="coefficients")),
+        ("FixedNegative", "both", FixedNegativeClassifier()),
+        ("PUc-te", "both", PUcTeClassifier()),
+    ):
+        scores = benchmark.fit(estimator, trial, priors=given).decision_function(trial.test)
+        rows.append({"method": method, "given": given, "error": trial.error(scores)})
 
     # The plain baseline: P against U, cut where the source's or the target's prior says.
     forest = benchmark.fit(RandomForestClassifier(), trial)
