@@ -1,52 +1,92 @@
-"""The error that ``puc score`` estimates against the true one, on fresh simulated fleets.
+"""The hits and the error that ``puc score`` expects, against the truth on the real tasks.
 
-Each draw goes through files, as a user's tables would.
+Each draw has up to 4,000 rows of each side of a task, and half the source's positives are labelled.
+It needs the real data. The variants of a run share its fit, which no prior or check changes.
 """
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from benchmarks.common import report
-from notebooks.example.simulate import fleet, simulate
-from puc_lib.tables._analysis import analyse
-from puc_lib.tables._problem import load_problem
+from puc_lib import benchmark
+from puc_lib.tables._fitting import Fits, Request, fit_models
+from puc_lib.tables._listing import Listing, make_list
+from puc_lib.tables._problem import Problem, load_problem
 
-DRAWS = 40
-
-
-def check(seed: int, true_prior: float) -> list[dict]:
-    """One draw, analysed with the true prior and with an estimated one."""
-    tables, rows = simulate(seed), []
-    with TemporaryDirectory() as folder:
-        paths = Path(folder, "train.csv"), Path(folder, "target.csv")
-        for path, table in zip(paths, tables, strict=True):
-            table.drop(columns="worn").to_csv(path, index=False)
-        problem = load_problem(*paths, "confirmed_worn")
-    for name, prior in (("given, and correct", true_prior), ("estimated", None)):
-        result = analyse(problem, prior=prior, seed=seed)
-        error, low, high = 100 * np.array(result.error)
-        truth = 100 * np.mean(result.called != tables[1]["worn"])
-        figures = {"truth": truth, "gap": error - truth, "width": high - low}
-        rows.append({"prior": name, **figures, "covered": low <= truth <= high})
-    return rows
+SEEDS = range(5)  # the ranges' allowances were set on seeds from 100 up
+TOP, CHECKS = 200, 100
 
 
-def summarise(name: str, draws: pd.DataFrame) -> dict[str, str]:
+def draw(task: str, seed: int) -> Iterator[tuple[Problem, Fits, np.ndarray, float]]:
+    """One table, and then two files: each fitted, with the scored rows' truth and the prior."""
+    trial = benchmark.load_task(task).draw(seed)
+    X, labelled = trial.pu_data()
+    train, request = X.assign(marked=labelled), Request(scenario="single-sample", seed=seed)
+    for target, truth in ((None, trial.pn_data()[1]), (trial.target, trial.target_labels)):
+        problem = load_problem(train, target, "marked")
+        yield problem, fit_models(problem, request), truth == 1, trial.prior
+
+
+def variants(problem: Problem, fits: Fits, truth: np.ndarray, prior: float, seed: int) -> dict:
+    """The list with the prior estimated, with it given, and after checking the first list's top."""
+
+    def listed(problem: Problem, auto: object, **changes: object) -> Listing:
+        return make_list(problem, replace(fits, auto=auto, model=auto, **changes), TOP, seed)
+
+    first, checks = listed(problem, fits.auto), np.full(len(truth), np.nan)
+    checks[first.order[:CHECKS]] = truth[first.order[:CHECKS]]
+    given = listed(problem, fits.auto._with_prior(prior).set_params(prior=prior))
+    if problem.target:
+        second = listed(replace(problem, checked_target=checks), fits.auto)
+    else:
+        interval = fits.auto._held_out.prior_interval(checks)
+        auto = fits.auto._with_prior(interval.estimate)
+        auto.prior_interval_ = interval
+        second = listed(problem, auto, checked=checks)
+    return {"prior estimated": first, "prior given": given, f"{CHECKS} rows checked": second}
+
+
+def judge(listing: Listing, truth: np.ndarray) -> dict:
+    if listing.gain is None:
+        return {"withheld": True}
+    hits, low, high, _ = listing.gain.loc[TOP]
+    truth, (_, least, most) = truth[listing.order], listing.error
+    found, error = truth[:TOP].sum(), np.mean(truth != (np.arange(len(truth)) < listing.n_called))
     return {
-        "Prior": name,
-        "True error (%)": f"{draws['truth'].mean():.1f} ({draws['truth'].sem():.1f})",
-        "Estimate less truth (points)": f"{draws['gap'].mean():+.1f} ({draws['gap'].sem():.1f})",
-        "Width of the range (points)": f"{draws['width'].mean():.0f}",
-        "Range holds the truth": f"{draws['covered'].sum()} of {len(draws)}",
+        "withheld": False,
+        "hits held": low <= found <= high,
+        "hits off": abs(hits - found),
+        "hits width": high - low,
+        "error held": least <= error <= most,
+        "error width": 100 * (most - least),
+    }
+
+
+def summarise(name: str, runs: pd.DataFrame) -> dict[str, str]:
+    shown = runs[~runs["withheld"]].infer_objects()
+    return {
+        "Run": name,
+        "Hits in range": f"{shown['hits held'].sum()} of {len(shown)}",
+        "Error in range": f"{shown['error held'].sum()} of {len(shown)}",
+        "Hits off by": f"{shown['hits off'].mean():.0f}",
+        "Width for hits": f"{shown['hits width'].mean():.0f}",
+        "Width for error (points)": f"{shown['error width'].mean():.0f}",
+        "Withheld": str(runs["withheld"].sum()),
     }
 
 
 if __name__ == "__main__":
-    true_prior = fleet(200_000, 0, np.random.default_rng(0))["worn"].mean()
-    results = Parallel(-1)(delayed(check)(seed, true_prior) for seed in range(1, DRAWS + 1))
-    by_prior = pd.DataFrame([row for rows in results for row in rows]).groupby("prior", sort=False)
-    report("target_error", [summarise(*group) for group in by_prior])
+    rows = [
+        {"run": f"{'Two files' if problem.target else 'One table'}, {name}", "task": task}
+        | judge(listing, truth)
+        for task in benchmark.TASKS["real"]
+        for seed in SEEDS
+        for problem, fits, truth, prior in draw(task, seed)
+        for name, listing in variants(problem, fits, truth, prior, seed).items()
+    ]
+    runs = pd.DataFrame(rows)
+    print(runs.drop(columns="run").astype({"task": str}).groupby("task").mean())
+    report("target_error", [summarise(*group) for group in runs.groupby("run", sort=False)])

@@ -1,9 +1,10 @@
 """Write the simulated example of the chapter "Your own data". No row describes a real pump.
 
-A water company keeps a list of pumps. Some are worn, and a few of those were confirmed so. The
-training file has the confirmed pumps and a random sample of last year's fleet. The target file is
-a newly acquired fleet, which is older and nearer the coast. Wear depends on a pump's record in the
-same way in both, so this is a covariate shift. Run ``python simulate.py`` to write the files again.
+A water company keeps a list of pumps. Some are worn, and a few of those were confirmed so.
+pumps.csv is that list, as one table. The other two files tell of a move to another population:
+train.csv has confirmed pumps and a random sample of the fleet, and target.csv a newly acquired
+fleet, which is older and nearer the coast. Wear depends on a pump's record in the same way in both,
+so that is a covariate shift. Run ``python simulate.py`` to write the files again.
 """
 
 from pathlib import Path
@@ -25,7 +26,17 @@ def simulate(seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     return train, target
 
 
+def one_table(seed: int = 0) -> pd.DataFrame:
+    """A whole fleet, in which a random third of the ``worn`` pumps are confirmed."""
+    rng = np.random.default_rng([seed, 1])
+    pumps = fleet(1500, 0, rng)
+    pumps.insert(0, "pump_id", [f"SIMULATED-{k + 2001}" for k in range(len(pumps))])
+    confirmed = pumps["worn"] & (rng.random(len(pumps)) < 1 / 3)
+    return pumps.assign(confirmed_worn=np.where(confirmed, "yes", ""))
+
+
 if __name__ == "__main__":
-    for name, table in zip(("train.csv", "target.csv"), simulate(), strict=True):
+    tables = zip(("train.csv", "target.csv", "pumps.csv"), (*simulate(), one_table()), strict=True)
+    for name, table in tables:
         path = Path(__file__).with_name(name)
         table.drop(columns="worn").to_csv(path, index=False, lineterminator="\n")

@@ -1,4 +1,4 @@
-"""``puc score``: rank the rows of one table from the labelled positives of another."""
+"""``puc score``: rank the rows of a table, given some that are known to be positive."""
 
 import argparse
 import sys
@@ -9,14 +9,18 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser(
         "score",
         help="rank the rows of your own table, and write a report",
-        description="Learn from the labelled positives and unlabelled rows of TRAIN, and rank the "
-        "rows of TARGET. Both are CSV, TSV or xlsx files. Id columns are left out.",
+        description="Learn from the rows of TRAIN that are marked as positive, and rank the other "
+        "rows of TRAIN, or else those of TARGET. The files are CSV, TSV, xlsx or Parquet.",
     )
     add = parser.add_argument
     add("train", type=Path, metavar="TRAIN", help="labelled positives and unlabelled rows")
-    add("target", type=Path, metavar="TARGET", help="the rows to score")
+    # With nargs="?", Python 3.11 would refuse a TARGET that comes after an option.
+    add("target", type=Path, metavar="[TARGET]", help="other rows to rank").required = False
     add("--label", required=True, metavar="COLUMN", help="the column that marks the positives")
     add("--out", required=True, type=Path, metavar="DIR", help="for scores.csv and report.html")
+    add("--top", type=_count, metavar="K", help="how many rows you will look at (default: 100)")
+    add("--checked", metavar="COLUMN", help="yes or no for the rows that you have looked at")
+    add("--group", metavar="COLUMN", help="equal for related rows, such as one customer's")
 
     add = parser.add_argument_group("the model").add_argument
     add("--prior", type=_share, help="share of positives in TRAIN's population (default: estimate)")
@@ -24,9 +28,8 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add(
         "--scenario",
         choices=["case-control", "single-sample"],
-        default="case-control",
-        help="whether the unlabelled rows alone (the default), or all of TRAIN's rows together, "
-        "are a sample of the population",
+        help="whether the unlabelled rows alone (the default with TARGET), or all of TRAIN's rows "
+        "together (the default without), are a sample of the population",
     )
     add(
         "--method",
@@ -36,19 +39,41 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     )
     for option, text in (("--ignore", "leave these out"), ("--keep", "these are not ids")):
         add(option, nargs="+", action="extend", default=[], metavar="COLUMN", help=text)
-    add("--seed", type=_seed, default=0, help="decides everything random (default: 0)")
+    add("--seed", type=_seed, default=0, help="the random seed (default: 0)")
 
     add = parser.add_argument_group("where a file is ambiguous").add_argument
     add(
         "--positive",
         metavar="VALUE",
-        help="the label of a positive, if not yes, TRUE, 1 or similar",
+        help="the label of a positive, if not yes, TRUE, 1 or similar; 'any' for any entry",
+    )
+    add(
+        "--as",
+        dest="types",
+        type=_pair,
+        action="append",
+        default=[],
+        metavar="COLUMN=TYPE",
+        help="read a column as a number, date, category, text or another type",
+    )
+    add(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="VALUE",
+        help="a code for a missing value, such as -9999, or COLUMN=-9999",
     )
     add("--decimal", choices=["point", "comma"], help="the decimal mark in numbers like 1,234")
     add("--date-order", choices=["dmy", "mdy"], help="the order in dates like 01/02/2024")
-    add("--encoding", metavar="NAME", help="of a file that is not Unicode, such as cp1250")
+    add(
+        "--encoding",
+        action="append",
+        metavar="NAME",
+        help="such as cp1250; give it twice for TRAIN's and then TARGET's",
+    )
     add(
         "--sheet",
+        dest="sheets",
         action="append",
         default=[],
         metavar="NAME",
@@ -73,37 +98,29 @@ def _seed(text: str) -> int:
     return int(text)
 
 
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of rows, like 200")
+    return int(text)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    column, _, kind = text.rpartition("=")
+    if not column:
+        raise argparse.ArgumentTypeError(f"{text!r} is not COLUMN=TYPE, like zone=category")
+    return column, kind
+
+
 def _run(arguments: argparse.Namespace) -> int:
     # Imported here, so that the other commands and --help do not wait for them.
-    from puc_lib.tables import _analysis as analysis
-    from puc_lib.tables import _output as output
-    from puc_lib.tables import _problem as problem
-    from puc_lib.tables import _report as report
+    from puc_lib.tables import score_table
+    from puc_lib.tables._output import REPORT, SCORES
 
-    def options(*names: str) -> dict:
-        return {name: getattr(arguments, name) for name in names}
-
-    output.check_destination(arguments.out, (arguments.train, arguments.target))
-    data = problem.load_problem(
-        arguments.train,
-        arguments.target,
-        arguments.label,
-        sheets=arguments.sheet,
-        **options("ignore", "keep", "positive", "decimal", "date_order", "encoding"),
-    )
-    for note in data.notes:
-        print(f"warning: {note}", file=sys.stderr)
-    print(
-        f"Read {data.y.sum():,} labelled positives, {(1 - data.y).sum():,} unlabelled rows and "
-        f"{len(data.X_target):,} target rows, with {data.X.shape[1]:,} feature(s).",
-        flush=True,
-    )
-    result = analysis.analyse(
-        data, **options("method", "prior", "target_prior", "scenario", "seed")
-    )
-    output.write_results(result, arguments.out)
+    options = {k: value for k, value in vars(arguments).items() if k not in ("command", "run")}
+    options["types"] = dict(arguments.types)
+    result = score_table(**options, verbose=True)
     for warning in result.warnings:
         print(f"warning: {warning}", file=sys.stderr)
-    print(report.summary(result))
-    print(f"Wrote {arguments.out / output.SCORES} and {arguments.out / output.REPORT}.")
+    print(result)
+    print(f"Wrote {arguments.out / SCORES} and {arguments.out / REPORT}.")
     return 0

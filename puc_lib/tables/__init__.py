@@ -1,10 +1,12 @@
-"""From an analyst's two files to ranked scores and a report.
+"""From an analyst's table to a ranked list and a report.
 
-``reading`` finds the table in a file, ``values`` reads its cells, ``labels`` and ``columns`` decide
-what they mean, and ``features`` turns them into a matrix. ``analysis`` fits and judges the model,
-and ``output`` writes the result with the help of ``report`` and ``figures``.
+``_problem`` reads the tables, with the help of the modules that it imports. ``_analysis`` fits the
+models (``_fitting``), forecasts the hits (``_forecast``) and finds the reasons (``_explain``).
+``_advice`` and ``_report`` put that in words, ``_output`` writes it, and ``_scoring`` runs it all.
 """
 
 from puc_lib._estimators.encoder import TableEncoder
+from puc_lib.tables._result import ScoredTable
+from puc_lib.tables._scoring import score_table
 
-__all__ = ["TableEncoder"]
+__all__ = ["ScoredTable", "TableEncoder", "score_table"]

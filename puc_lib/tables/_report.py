@@ -1,68 +1,93 @@
-"""Render an analysis as one HTML page that needs no other file, no script and no network."""
+"""Render a run as one HTML page that needs no other file, no script and no network."""
 
-import base64
-import io
-from collections.abc import Callable
+import re
 from importlib import resources
 
 import jinja2
-import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+import pandas as pd
+from markupsafe import Markup, escape
 
 from puc_lib import __version__
-from puc_lib._plots import STYLE
-from puc_lib.tables import _figures as figures
-from puc_lib.tables._analysis import FOLDS, METHODS, Analysis
+from puc_lib._core.prior import percentages
+from puc_lib._plots import colour
+from puc_lib.tables._advice import percent, scenario_note
+from puc_lib.tables._analysis import Run
+from puc_lib.tables._explain import BLANK, UNORDERED
 
-TOP_ROWS, TOP_COLUMNS = 10, 12
+TOP_ROWS, TOP_COLUMNS = 10, 5  # of the list; more columns would not fit across A4
+SHOWN = 4  # columns drawn as reasons, and as having moved
+NOTICEABLE = 0.1  # of the strongest column's importance, or of a column's own spread of chances
 
 
-def render_report(analysis: Analysis) -> str:
+def render_report(run: Run) -> str:
     """The page. The template escapes every value, so a user's text cannot become markup."""
-
-    def picture(draw: Callable[[Axes, Analysis], None]) -> str:
-        buffer = io.BytesIO()
-        with matplotlib.rc_context(STYLE):
-            figure = Figure(figsize=(4.8, 3.2))
-            draw(figure.subplots(), analysis)
-            figure.savefig(buffer, format="png", dpi=200, metadata={"Software": None})
-        return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
-
+    r, problem = run.result, run.problem
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters["percent"] = percent
+    environment.filters |= {"percent": percent, "count": "{:,.0f}".format, "prose": _prose}
     template = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
-    target = analysis.problem.target
-    best = np.argsort(analysis.ranks)[:TOP_ROWS]
+    strong = r.effects[r.effects["importance"] > NOTICEABLE * r.effects["importance"].max()]
+    effects = [
+        (name, _direction(bars, problem.kinds[name]), bars)
+        for name, bars in strong.groupby("column", sort=False)
+    ]
+    # The first column, which most often names the row, and then those that matter most.
+    cells, best = run.scored.cells.drop(columns=problem.earlier), run.listing.order[:TOP_ROWS]
+    names = dict.fromkeys([cells.columns[0], *strong["column"], *problem.frame])
+    header = [name for name in names if name in cells][:TOP_COLUMNS]
+    is_probability = hasattr(r.model, "predict_proba")
+    write = _chance if is_probability and r.hits else "{:.3g}".format
     return environment.from_string(template).render(
-        a=analysis,
-        problem=analysis.problem,
-        diagnosis=analysis.diagnosis,
-        method=type(analysis.model).__name__,
-        advised={name: option for option, name in METHODS.items()}.get(analysis.diagnosis.method),
-        probability=hasattr(analysis.model, "predict_proba"),
-        header=list(target.header.values())[:TOP_COLUMNS],
-        best=zip(analysis.scores[best], target.cells.values[best, :TOP_COLUMNS], strict=True),
-        scores_picture=picture(figures.draw_scores),
-        prior_picture=picture(figures.draw_prior),
-        shift_picture=picture(figures.draw_shift),
-        folds=FOLDS,
+        run=run,
+        r=r,
+        problem=problem,
+        listed=run.scored.name,
+        hit=f"“{problem.label}: {problem.positive}”",
+        marked=problem.y.sum(),
+        found=run.listing.checks[~np.isnan(run.listing.checks)],
+        header=header,
+        first=[
+            [rank, write(r.scores["score"].iat[row]), row + 2, *cells[header].iloc[row]]
+            for rank, row in enumerate(best, 1)
+        ],
+        is_probability=is_probability,
+        ticks=_ticks,
+        scenario_note=scenario_note(run),
+        effects=effects[:SHOWN],
+        moves=[] if r.moves is None else list(r.moves.groupby("column", sort=False))[:SHOWN],
+        percentages=percentages,
+        colour=colour,
         version=__version__,
     )
 
 
-def percent(share: float) -> str:
-    """Whole per cent, with a decimal where a small share would otherwise lose its meaning."""
-    return f"{share:.1%}" if 0 < share < 0.01 else f"{share:.0%}"
+def _chance(chance: float) -> str:
+    return "over 99%" if chance > 0.99 else percent(chance)
 
 
-def summary(a: Analysis) -> str:
-    """The report's headline figures as plain text."""
-    error, low, high = map(percent, a.error)
-    origin = f"estimated, {percent(a.interval.low)} to {percent(a.interval.high)}"
-    return (
-        f"Prior: {percent(a.prior)} ({'given' if a.prior_given else origin}), {a.scenario}.\n"
-        f"Called positive: {a.called.sum():,} of {len(a.called):,} target rows.\n"
-        f"Estimated target error: {error} ({low} to {high})."
+def _prose(text: str) -> Markup:
+    """Escaped text, with each option set as code so that it is not split at a hyphen."""
+    option = r"(?<= )--((checked|scenario|method) [a-z-]+|[a-z-]+)"
+    return Markup(re.sub(option, r"<code>\g<0></code>", str(escape(text))))
+
+
+def _direction(bars: pd.DataFrame, kind: str) -> str:
+    """In which direction a column moves the chance, as a sentence."""
+    chances = bars.set_index("values")["chance"]
+    steps, least = (
+        chances.drop(BLANK, errors="ignore").diff().dropna(),
+        NOTICEABLE * np.ptp(chances),
     )
+    words = ("Later", "Earlier") if kind in ("date", "time") else ("Higher", "Lower")
+    for sign, word in zip((1, -1), words, strict=True):
+        if kind not in UNORDERED and (sign * steps > -least).all() and sign * steps.sum() > least:
+            return f"{word} values raise the chance."
+    return f"The chance is highest {'with' if kind == 'text' else 'for'} {chances.idxmax()}."
+
+
+def _ticks(largest: float) -> list[int]:
+    """Round whole numbers for an axis, from 0 to at least ``largest``."""
+    from matplotlib.ticker import MaxNLocator  # slow to import, and few callers get this far
+
+    locator = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=True)
+    return np.asarray(locator.tick_values(0, max(largest, 1)), int).tolist()

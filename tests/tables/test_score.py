@@ -1,21 +1,29 @@
-"""``puc score`` from files to files."""
+"""``puc score`` from files to files, and ``score_table`` from frames to frames."""
 
 import csv
 import html
+import io
+import os
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from example.simulate import simulate
+from example.simulate import one_table, simulate
+from puc_lib import AutoPUClassifier
 from puc_lib._cli import main
+from puc_lib._core import blend
 from puc_lib.tables import _output as output
-from puc_lib.tables._analysis import METHODS, analyse
-from puc_lib.tables._problem import load_problem
-from tests.tables.samples import EXAMPLE, LABEL, frames, load, save
+from puc_lib.tables import score_table
+from puc_lib.tables._fitting import METHODS
+from tests.tables.samples import EXAMPLE, LABEL, frames, save
 
-QUICK = ["--method", "logistic", "--prior", "30%"]
+QUICK = ["--prior", "30%"]
+PUMPS = one_table()[:600]
+WORN = PUMPS.pop("worn").to_numpy()
+MARKED = (PUMPS[LABEL] == "yes").to_numpy()
 
 
 def score(folder, train=None, target=None, options=QUICK, out="out"):
@@ -32,34 +40,196 @@ def rows(path):
         return list(csv.reader(file))
 
 
+def command(*words):
+    return main(["score", *map(str, words), "--label", LABEL])
+
+
 def test_the_bundled_files_are_what_the_script_makes():
-    for name, table in zip(("train.csv", "target.csv"), simulate(), strict=True):
+    names = "train.csv", "target.csv", "pumps.csv"
+    for name, table in zip(names, (*simulate(), one_table()), strict=True):
         made = table.drop(columns="worn").to_csv(index=False, lineterminator="\n")
         assert (EXAMPLE / name).read_text() == made
 
 
-def test_the_default_finds_the_worn_pumps_and_knows_its_error():
-    result = analyse(load_problem(EXAMPLE / "train.csv", EXAMPLE / "target.csv", LABEL))
-    worn = simulate()[1]["worn"].to_numpy()
-    truth = np.mean(result.called != worn)
-    _, low, high = result.error
-    assert low <= truth <= high < 0.5
-    assert truth < 0.25
-    assert worn[result.ranks <= 50].mean() > 0.9
-    assert result.called.tolist() == (result.ranks <= result.called.sum()).tolist()
-    assert result.by_prior["called"].is_monotonic_increasing
+@pytest.fixture(scope="module")
+def alone():
+    return score_table(PUMPS.set_axis(PUMPS["pump_id"].rename(None)), label=LABEL, top=40)
 
 
+@pytest.fixture(scope="module")
+def moved():
+    return score_table(EXAMPLE / "train.csv", EXAMPLE / "target.csv", label=LABEL)
+
+
+def test_one_table_ranks_its_unmarked_rows(alone):
+    scores = alone.scores
+    assert scores.index.tolist() == PUMPS["pump_id"].tolist()
+    assert scores["vibration_mm_s"].tolist() == PUMPS["vibration_mm_s"].tolist()
+    assert scores["rank"].isna().tolist() == MARKED.tolist()
+    assert (scores["score"][MARKED] == 1).all() and alone.scenario == "single-sample"
+    assert sorted(scores["rank"].dropna()) == list(range(1, (~MARKED).sum() + 1))
+    assert roc_auc_score(WORN[~MARKED], -scores["rank"][~MARKED].astype(int)) > 0.85
+    assert alone.hits.low <= WORN[scores["rank"].fillna(999) <= 40].sum() <= alone.hits.high
+    assert alone.scores["score"].mean() == pytest.approx(alone.prior)
+
+
+def test_two_files_find_the_worn_pumps_and_know_their_error(moved):
+    worn, ranks = simulate()[1]["worn"].to_numpy(), moved.scores["rank"].to_numpy(int)
+    truth = np.mean((ranks <= moved.n_called) != worn)
+    assert moved.error.low <= truth <= moved.error.high < 0.5 and truth < 0.25
+    assert moved.hits.low <= worn[ranks <= 100].sum() <= moved.hits.high
+    assert worn[ranks <= 50].mean() > 0.9 and moved.scenario == "case-control"
+
+
+@pytest.mark.parametrize("which", ["alone", "moved"])
+def test_the_figures_agree_with_the_scores_and_the_page(which, request):
+    result = request.getfixturevalue(which)
+    chances = result.scores.dropna(subset="rank").sort_values("rank")["score"].to_numpy()
+    assert result.hits.estimate == pytest.approx(chances[: result.top].sum())
+    assert result.random_hits == pytest.approx(result.top * chances.mean())
+    assert result.error.estimate == pytest.approx(np.minimum(chances, 1 - chances).mean())
+    assert result.n_called == np.sum(chances > 0.5)
+    line = str(result).splitlines()[0]
+    estimate, low, high = map(float, re.findall(r"([\d.]+)%", line))
+    assert line.startswith("Prior:") and low <= estimate <= high
+    assert estimate == pytest.approx(100 * result.prior, abs=0.5)
+    assert f"About {result.hits.estimate:.0f} hits" in result.report
+    assert f"{LABEL}: yes" in result.report
+    headings = re.findall("<h2>(.*)</h2>", result.report)
+    assert headings == ["What to do", "How far to trust it", "Why these rows", "Method"]
+
+
+def test_the_reasons_are_the_true_ones_in_their_own_units(moved):
+    assert moved.effects["column"][0] == "vibration_mm_s"
+    page = re.sub(r"<[^>]*>", "", moved.report)
+    assert "vibration_mm_sHigher values raise" in page and "installedEarlier values raise" in page
+    site = moved.moves.set_index(["column", "values"]).loc["site", "coast"]
+    train, target = simulate()
+    assert site["train"] == (train["site"][train[LABEL] == ""] == "coast").mean()
+    assert site["target"] == (target["site"] == "coast").mean()
+    dates = moved.moves.query("column == 'installed'")["values"]
+    assert dates.str.fullmatch(r"20\d\d-\d\d-\d\d to 20\d\d-\d\d-\d\d").all()
+
+
+def test_the_other_scenario_s_prior_is_what_it_would_give(moved):
+    other = score_table(
+        EXAMPLE / "train.csv", EXAMPLE / "target.csv", label=LABEL, scenario="single-sample"
+    )
+    said = re.search(r"assumed.*--scenario single-sample.* at ([\d.]+)%", str(moved))
+    assert float(said[1]) == pytest.approx(100 * other.prior, abs=1)
+    assert "assumed" not in str(other)
+
+
+def test_the_model_is_set_beside_a_logistic_regression():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(400, 2)), columns=["a", "b"])
+    table[LABEL] = (table["a"] * table["b"] > 0.2) & (rng.random(400) < 0.5)
+    result = score_table(table, label=LABEL)
+    assert result.pu_auc["model"] > 0.75 and result.pu_auc["logistic regression"] < 0.6
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
-def test_every_method_writes_the_rows_as_they_were_with_scores(method, tmp_path):
-    assert score(tmp_path, options=["--method", method, "--prior", "0.3"]) == 0
+def test_every_method_writes_the_rows_as_they_were_and_ranks_the_worn_first(method, tmp_path):
+    assert score(tmp_path, options=["--method", method, *QUICK]) == 0
     written = rows(tmp_path / "out" / "scores.csv")
     assert [row[:-2] for row in written] == rows(tmp_path / "target.csv")
-    scores = pd.read_csv(tmp_path / "out" / "scores.csv").sort_values("rank")
+    scores = pd.read_csv(tmp_path / "out" / "scores.csv")
+    assert roc_auc_score(simulate()[1]["worn"][:60], scores["score"]) > 0.7
+    scores = scores.sort_values("rank")
     assert scores["rank"].tolist() == list(range(1, 61))
     assert scores["score"].is_monotonic_decreasing and scores["score"].nunique() > 10
 
 
+@pytest.mark.parametrize("method", ["logistic", "puc-te"])
+def test_other_methods_rank_one_table_too(method):
+    scores = score_table(PUMPS, label=LABEL, method=method, prior=0.22).scores[~MARKED]
+    assert roc_auc_score(WORN[~MARKED], -scores["rank"].astype(int)) > 0.75
+
+
+def test_the_same_file_twice_ranks_every_row_by_held_out_scores(alone):
+    twice = score_table(PUMPS, PUMPS, label=LABEL)
+    assert twice.prior == alone.prior and any("Leave out TARGET" in w for w in twice.warnings)
+    assert sorted(twice.scores["rank"]) == list(range(1, 601))
+    assert twice.scores["rank"][~MARKED].rank().tolist() == alone.scores["rank"].dropna().tolist()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("two_files", [False, True])
+def test_the_loop_runs_on_the_scores_file_itself(two_files, tmp_path):
+    table, worn = PUMPS, WORN
+    if two_files:
+        table = simulate()[1]
+        worn = table.pop("worn").to_numpy()
+    truth = dict(zip(table["pump_id"], np.where(worn, "yes", "no"), strict=True))
+    train, path = [EXAMPLE / "train.csv"] * two_files, tmp_path / "scores.csv"
+    assert command(*train, save(tmp_path / "pumps.csv", table), "--out", tmp_path) == 0
+    for n_checked in (40, 80):
+        sheet = pd.read_csv(path).sort_values("rank")  # as one would in a spreadsheet
+        sheet.loc[sheet["rank"] <= 40, "found"] = sheet["pump_id"].map(truth)
+        sheet.to_csv(path, index=False)
+        assert command(*train, path, "--out", tmp_path, "--checked", "found") == 0
+        again = pd.read_csv(path)
+        assert list(again) == [*table, "found", "score", "rank"] and len(again) == len(table)
+        checked = again[again["found"].notna()]
+        assert len(checked) == n_checked and checked["rank"].isna().all()
+        assert checked["score"].tolist() == (checked["found"] == "yes").tolist()
+        page = (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert not any(pump in page for pump in checked["pump_id"])
+    left = again[again["rank"].notna()]
+    assert left["score"].sum() == pytest.approx(
+        (left["pump_id"].map(truth) == "yes").sum(), rel=0.5
+    )
+
+
+def test_checks_of_the_target_overrule_the_model(moved):
+    target = pd.read_csv(EXAMPLE / "target.csv")
+    target["found"] = np.where(moved.scores["rank"].to_numpy(int) <= 60, "no", "")
+    result = score_table(EXAMPLE / "train.csv", target, label=LABEL, checked="found", prior=0.22)
+    assert result.hits.high < 15 < moved.hits.estimate
+
+
+def test_rows_that_are_repeated_or_grouped_are_held_out_together(alone):
+    doubled = score_table(pd.concat([PUMPS] * 2), label=LABEL, ignore=["pump_id"])
+    assert doubled.prior == pytest.approx(alone.prior, abs=0.04)
+    # A label says nothing here, but each customer's rows share it and a tell-tale column.
+    rng = np.random.default_rng(0)
+    customers = pd.DataFrame({"code": rng.normal(size=60), LABEL: rng.random(60) < 0.3})
+    visits = customers.loc[np.arange(480) // 8].reset_index(names="who")
+    visits[["a", "b", "c"]] = rng.normal(size=(480, 3))
+    assert score_table(visits, label=LABEL, group="who").pu_auc["model"] < 0.65
+
+
+@pytest.mark.parametrize("n_files", [1, 2])
+def test_a_run_fits_the_default_model_once_for_each_file(n_files, monkeypatch):
+    fits, fit_trees = [], blend._fit_trees
+    monkeypatch.setattr(blend, "_fit_trees", lambda *a: fits.append(1) or fit_trees(*a))
+    score_table(*frames()[:n_files], label=LABEL)
+    assert len(fits) == n_files
+
+
+@pytest.mark.slow
+def test_progress_shows_on_a_terminal_only(tmp_path, monkeypatch, capsys):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    score(tmp_path)
+    assert "fitting" not in capsys.readouterr().err
+    monkeypatch.setattr("sys.stderr", terminal := Terminal())
+    score(tmp_path)
+    assert "fitting the model" in terminal.getvalue()
+
+
+def test_options_reach_the_reader_and_the_target_may_follow_them(tmp_path, capsys):
+    train, target = (save(tmp_path / f"{k}.csv", frame) for k, frame in enumerate(frames()))
+    options = ["--as", "last_note=category", "--missing", "site=coast", "--top", "7"]
+    assert command(train, "--out", tmp_path, target, *options) == 0
+    said = capsys.readouterr().out
+    assert "category: 'site', 'last_note'" in said and "top 7:" in said and "60 target rows" in said
+
+
+@pytest.mark.slow
 def test_another_way_of_saving_gives_the_same_scores(tmp_path):
     def german(frame):
         frame = frame[frame.columns[::-1]].replace(
@@ -105,15 +275,27 @@ def test_an_input_is_never_overwritten(name, tmp_path, capsys):
     assert target.read_bytes() == before
 
 
-def test_a_failure_leaves_earlier_results_alone(tmp_path, monkeypatch):
-    def fail(analysis):
-        raise OSError("no room")
+def test_a_user_s_own_ranking_is_not_taken_for_an_earlier_run(tmp_path):
+    score(tmp_path, target=frames()[1].assign(score=range(60, 0, -1), rank=range(1, 61)))
+    assert rows(tmp_path / "out" / "scores.csv")[0][-4:-2] == ["score_input", "rank_input"]
 
-    (tmp_path / "out").mkdir()
-    save(tmp_path / "out" / "scores.csv", "earlier")
-    monkeypatch.setattr(output, "render_report", fail)
-    assert score(tmp_path) == 1
-    assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["earlier"]
+
+@pytest.mark.parametrize("failing", range(6))
+def test_a_failed_write_leaves_both_earlier_results(failing, tmp_path, monkeypatch):
+    calls, replace = [], os.replace
+
+    def fail_once(*paths):
+        calls.append(paths)
+        if len(calls) == failing + 1:
+            raise OSError("no room")
+        replace(*paths)
+
+    for name in (output.SCORES, output.REPORT):
+        save(tmp_path / name, "earlier")
+    monkeypatch.setattr(os, "replace", fail_once)
+    with pytest.raises(OSError, match="no room"):
+        output.write_results(tmp_path, pd.DataFrame({"score": [1.0], "rank": [1]}), "page")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"] * 2
 
 
 @pytest.mark.parametrize(
@@ -122,6 +304,7 @@ def test_a_failure_leaves_earlier_results_alone(tmp_path, monkeypatch):
         (["--scenario", "single-sample", "--prior", "0.1"], "labelled rows alone"),
         (["--method", "pu", "--target-prior", "0.4"], "no use of a target prior"),
         (["--ignore", "sites"], "Did you mean 'site'"),
+        (["--checked", "found"], "no column 'found'"),
     ],
 )
 def test_options_that_cannot_work_are_explained(options, message, tmp_path, capsys):
@@ -130,27 +313,29 @@ def test_options_that_cannot_work_are_explained(options, message, tmp_path, caps
     assert not (tmp_path / "out").exists()
 
 
-def test_the_target_prior_sets_the_mean_score(tmp_path):
-    result = analyse(load(tmp_path), target_prior=0.25, scenario="single-sample")
-    assert result.scores.mean() == pytest.approx(0.25)
+@pytest.mark.parametrize(
+    "options, message",
+    [({"target_prior": 0.3}, "no target"), ({"top": 0}, "top must"), ({"method": "x"}, "auto")],
+)
+def test_arguments_that_cannot_work_are_explained(options, message):
+    with pytest.raises(ValueError, match=message):
+        score_table(PUMPS, label=LABEL, **options)
 
 
-def test_labels_that_mean_nothing_are_warned_of(tmp_path):
-    train = frames(400)[0]
-    train[LABEL] = np.random.default_rng(0).permutation(train[LABEL])
-    warnings = " ".join(analyse(load(tmp_path, train)).warnings)
-    assert "do not settle the prior" in warnings and "not clearly better" in warnings
+def test_the_folder_is_checked_before_the_fit(tmp_path, monkeypatch, capsys):
+    monkeypatch.delattr(AutoPUClassifier, "fit")
+    assert score(tmp_path, out="train.csv/results") == 1
+    assert "is a file" in capsys.readouterr().err
 
 
-def test_a_target_in_other_units_is_explained_in_plain_words(tmp_path):
+def test_the_target_prior_sets_the_mean_score():
+    result = score_table(*frames(), label=LABEL, target_prior=0.25, scenario="single-sample")
+    assert result.scores["score"].mean() == pytest.approx(0.25)
+    assert result.random_hits == pytest.approx(0.25 * result.top)
+
+
+def test_a_target_in_other_units_is_explained_in_plain_words():
     x = np.random.default_rng(0).normal(size=60).round(2)
     train, target = pd.DataFrame({"x": x, LABEL: x > 0.3}), pd.DataFrame({"x": x + 900})
     with pytest.raises(ValueError, match="both files use the same units"):
-        analyse(load(tmp_path, train, target), method="puc", prior=0.3)
-
-
-def test_a_target_beyond_the_source_is_warned_of(tmp_path):
-    target = frames()[1]
-    target.loc[:25, ["temperature_c", "balance", "vibration_mm_s"]] = ["150", "90000.5", "80.5"]
-    result = analyse(load(tmp_path, target=target), prior=0.3)
-    assert any("unlike any training row" in warning for warning in result.warnings)
+        score_table(train, target, label=LABEL, method="puc", prior=0.3)

@@ -1,0 +1,140 @@
+"""Which columns drive the scores, and which moved between the files, in the columns' own units."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from puc_lib._core.sampling import stream, subsample
+from puc_lib._core.shift import Shift
+from puc_lib.tables._problem import Problem
+
+BARS = 5  # groups of values shown for one column
+SAMPLE_ROWS = 5000  # enough to place the groups, and to give their shares within a point or two
+WHAT_IF_ROWS, WHAT_IF_COLUMNS = 200, 20  # so that explaining the model costs less than fitting it
+FEWEST_ROWS = 5  # a smaller group shows only noise, but must do in a very short table
+COMMONEST = 40  # categories or words of one column that are considered
+UNORDERED = ("category", "text", "calendar", "yes/no")
+BLANK = "(blank)"
+SEASONS = ("January to March", "April to June", "July to September", "October to December")
+MOVED = 0.1  # a smaller Kolmogorov-Smirnov distance is hard to see in a figure
+NEW = 0.8  # a column with this share of unseen values is by itself enough to make the target new
+
+
+def effects(
+    problem: Problem, rows: np.ndarray, chance: Callable[[pd.DataFrame], np.ndarray], seed: int
+) -> pd.DataFrame:
+    """The mean chance of the listed ``rows`` if one column were changed and the others kept.
+
+    There is a row for each column and group of values. A column's ``importance`` is how far such a
+    change moves a row's chance on average, and the most important column is first.
+    """
+    rng = stream(seed, "effects")
+    rows = subsample(rows, SAMPLE_ROWS, rng)
+    frame, X = (table.iloc[rows] for table in _scored(problem))
+    sources, actual = np.asarray(problem.encoder.sources_), chance(X)
+    groups = {name: _groups(frame[name], problem.kinds[name]) for name in dict.fromkeys(sources)}
+    groups = {name: masks for name, masks in groups.items() if not masks.empty}
+    signs = {name: (actual - actual.mean()) @ g / np.sqrt(g.sum()) for name, g in groups.items()}
+    base, found = subsample(X.to_numpy(), WHAT_IF_ROWS, rng), []
+    for name in (
+        pd.Series({k: v.abs().max() for k, v in signs.items()}).nlargest(WHAT_IF_COLUMNS).index
+    ):
+        shown = _most_telling(groups[name], signs[name], problem.kinds[name])
+        donors = np.concatenate([rng.choice(np.flatnonzero(shown[g]), len(base)) for g in shown])
+        changed = np.where(
+            sources == name, X.to_numpy()[donors], np.tile(base, (shown.shape[1], 1))
+        )
+        chances = chance(pd.DataFrame(changed, columns=X.columns)).reshape(-1, len(base))
+        shares = shown.sum() / shown.sum().sum()
+        importance = shares @ np.abs(chances - shares.to_numpy() @ chances).mean(axis=1)
+        bars = pd.Series(chances.mean(axis=1), shown.columns)
+        bars = bars.sort_values(ascending=False) if problem.kinds[name] in UNORDERED else bars
+        found += [(name, *bar, importance) for bar in bars.items()]
+    table = pd.DataFrame(found, columns=["column", "values", "chance", "importance"])
+    return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
+
+
+def moves(problem: Problem, population: np.ndarray, shift: Shift, seed: int) -> pd.DataFrame:
+    """The share of each file in each group of values, for the columns that moved, most first."""
+    rng, found = stream(seed, "moves"), []
+    old = problem.frame.iloc[subsample(np.flatnonzero(population), SAMPLE_ROWS, rng)]
+    new = _scored(problem)[0]
+    new = new.iloc[subsample(np.arange(len(new)), SAMPLE_ROWS, rng)]
+    by_column = pd.Series(shift.distances).groupby(list(problem.encoder.sources_)).max()
+    for name in by_column[(by_column > MOVED) & shift.detected].nlargest(WHAT_IF_COLUMNS).index:
+        groups = _groups(pd.concat([old[name], new[name]], ignore_index=True), problem.kinds[name])
+        before, after = groups[: len(old)].mean(), groups[len(old) :].mean()
+        shown = _most_telling(groups, after - before, problem.kinds[name])
+        found += [(name, values, before[values], after[values]) for values in shown]
+    return pd.DataFrame(found, columns=["column", "values", "train", "target"])
+
+
+def new_columns(problem: Problem) -> list[str]:
+    """The columns in which nearly every target row has a value that no training row comes near."""
+    found = []
+    for name in dict.fromkeys(problem.encoder.sources_):
+        old, new, kind = (
+            problem.frame[name].dropna(),
+            _scored(problem)[0][name],
+            problem.kinds[name],
+        )
+        if kind not in ("text", "calendar"):
+            seen = new.isin(old) if kind == "category" else new.between(old.min(), old.max())
+            found += [name] if (new.notna() & ~seen).mean() >= NEW else []
+    return found
+
+
+def _scored(problem: Problem) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The scored table in its own units, and encoded."""
+    if problem.frame_target is None:
+        return problem.frame, problem.X
+    return problem.frame_target, problem.X_target
+
+
+def _groups(values: pd.Series, kind: str) -> pd.DataFrame:
+    """Which rows are in each named group of values. Ranges come in rising order."""
+    known = values.dropna()
+    if kind == "text":
+        words = values.fillna("").str.casefold().str.findall(r"[^\s\d.,;:!?()\"]{3,}").map(set)
+        common = words.map(sorted).explode().value_counts().index[:COMMONEST]
+        groups = {f"the word “{word}”": [word in text for text in words] for word in common}
+    elif kind == "category":
+        groups = {str(value): values == value for value in known.value_counts().index[:COMMONEST]}
+    elif kind == "calendar":
+        groups = {season: values.dt.quarter == k for k, season in enumerate(SEASONS, 1)}
+        groups |= {"weekday": values.dt.weekday < 5, "weekend": values.dt.weekday >= 5}
+        groups |= {"before noon": values.dt.hour < 12, "after noon": values.dt.hour >= 12}
+    else:
+        # Equal values share a rank, and so a range.
+        bins = (
+            known if known.nunique() <= BARS else np.floor((known.rank() - 0.5) * BARS / len(known))
+        )
+        ranges = known.groupby(bins).agg(["min", "max"]).itertuples(index=False)
+        groups = {_name(low, high, kind, known): values.between(low, high) for low, high in ranges}
+    masks = pd.DataFrame(groups | {BLANK: values.isna()}, index=values.index)
+    fewest = min(FEWEST_ROWS, 1 + len(masks) // 20)
+    return masks.loc[:, masks.sum().between(fewest, len(masks) - 1)]
+
+
+def _name(low: object, high: object, kind: str, known: pd.Series) -> str:
+    """A range of values, as the user would write it."""
+
+    def write(value: Any) -> str:
+        if kind == "date":
+            return f"{value:%Y-%m-%d %H:%M}" if np.ptp(known).days < BARS else f"{value:%Y-%m-%d}"
+        if kind in ("time", "duration"):
+            return "{}:{:02}".format(*divmod(round(60 * value), 60))
+        if kind == "yes/no":
+            return "yes" if value else "no"
+        return f"{100 * value:.6g}%" if kind == "percent" else f"{value:.7g}"
+
+    return write(low) if low == high else f"{write(low)} to {write(high)}"
+
+
+def _most_telling(groups: pd.DataFrame, signs: pd.Series, kind: str) -> pd.DataFrame:
+    """All the ranges of an amount; or else the few groups that stand out most, highest first."""
+    if kind not in UNORDERED:
+        return groups
+    return groups[signs[signs.abs().nlargest(BARS).index].sort_values(ascending=False).index]
