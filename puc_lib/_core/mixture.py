@@ -10,7 +10,6 @@ smooth curves, and Bayes' rule weighs every pair of a curve and an h. Only ranks
 """
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Self
 
 import numpy as np
@@ -25,12 +24,17 @@ LEVELS = (0.95, 0.9, 0.8, 0.7, 0.55, 0.4, 0.25, 0.1)
 MOST_LABELLED = 1000
 WIDEST_GAP = 8.0  # between the classes, in standard deviations; no band tells wider ones apart
 SPREAD = 0.3  # of the log of the ratio of the classes' spreads: within 1.8, 19 times in 20
+# On some curves N / P rises again at the very top. They can explain any counts with h near zero,
+# but a learner seldom ranks so, and they get this much of the others' chance.
+PERVERSE = 0.15
 _LOGISTIC_SCALE = 1.7  # makes the logistic distribution about as wide as the normal
+_GRID = qmc.Sobol(2, scramble=False).random(256) + 1 / 512  # of gaps and ratios of spreads
 
 # Negatives that look exactly like positives leave no trace in PU data. So the curves give an
 # apparent h, and a share of that, the purity, is real. Before any row is checked the purity is 1
-# with chance CLEAN, and is otherwise within PURITY_SCALE of 1 three times in four.
-CLEAN, PURITY_SCALE = 0.7, 0.05
+# with chance CLEAN, and is otherwise within PURITY_SCALE of 1 seven times in eight. These
+# constants, like those above, were chosen on the real tasks, Table 2's sets and simulations.
+CLEAN, PURITY_SCALE = 1 / 3, 0.15
 _IMPURITIES = np.append(0, np.geomspace(0.01, 8, 70))
 PURITIES = np.exp(-_IMPURITIES)
 APPARENT = expit(np.arange(-11, 5, 0.05))
@@ -109,14 +113,12 @@ def fit_mixture(positives: Sample, unlabelled: Sample, edges: np.ndarray) -> Fit
     in_p, in_u = positives.counts(edges), unlabelled.counts(edges)
     in_p = in_p * min(1, MOST_LABELLED / in_p.sum())
     recall = np.cumsum(in_p)[:-1] / (in_p.sum() + 1)
-    false_alarms, curve_chances = _curves(recall)
-    n_over_p = np.diff(false_alarms, prepend=0, append=1) / np.diff(recall, prepend=0, append=1)
     h = APPARENT[:, None, None]
-    u_over_p = h + (1 - h) * n_over_p
+    u_over_p = h + (1 - h) * _n_over_p(recall)
     odds = u_over_p * (in_u.sum() / in_p.sum())  # that a row of the band is an unlabelled one
     log_likelihood = np.log(odds) @ in_u - np.log1p(odds) @ (in_p + in_u)
     jeffreys = np.sqrt(APPARENT * (1 - APPARENT))
-    chances = np.exp(log_likelihood - log_likelihood.max()) * np.outer(jeffreys, curve_chances)
+    chances = np.exp(log_likelihood - log_likelihood.max()) * np.outer(jeffreys, _curve_chances())
     index, curve = np.nonzero(chances > 1e-7 * chances.max())
     kept = chances[index, curve]
     return Fit(index, kept / kept.sum(), APPARENT[index, None] / u_over_p[index, curve])
@@ -125,25 +127,24 @@ def fit_mixture(positives: Sample, unlabelled: Sample, edges: np.ndarray) -> Fit
 def purity_chances() -> np.ndarray:
     """What is believed of the purity beforehand. Its tail is heavy, so that checks can win."""
     between = np.append((_IMPURITIES[1:] + _IMPURITIES[:-1]) / 2, np.inf)
-    beyond = (1 - CLEAN) * (PURITY_SCALE / (PURITY_SCALE + between)) ** 2
+    beyond = (1 - CLEAN) * (PURITY_SCALE / (PURITY_SCALE + between)) ** 3
     return -np.diff(beyond, prepend=1)
 
 
-def _curves(recall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each curve's share of the negatives at these shares of the positives, and its chance.
+def _n_over_p(recall: np.ndarray) -> np.ndarray:
+    """N / P for each curve, in bands that end at these shares of the positives.
 
     On some scale the classes' scores are both normal, or both logistic, which has longer tails.
     """
-    gap, slope, chances = _shapes()
+    slope = np.exp(SPREAD * ndtri(_GRID[:, 1:]))
+    gap = WIDEST_GAP * _GRID[:, :1] ** 2 * np.sqrt((1 + slope**2) / 2)
     normal = ndtr(slope * ndtri(recall) - gap)
     logistic = expit(slope * logit(recall) - _LOGISTIC_SCALE * gap)
-    return np.vstack([normal, logistic]), np.tile(chances, 2)
+    negatives = np.diff(np.vstack([normal, logistic]), prepend=0, append=1)
+    return negatives / np.diff(recall, prepend=0, append=1)
 
 
-@cache
-def _shapes() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Gaps and slopes. All gaps are equally likely, but small ones need a finer grid."""
-    first, second = (qmc.Sobol(2, scramble=False).random(256) + 1 / 512).T
-    slope = np.exp(SPREAD * ndtri(second))
-    gap = WIDEST_GAP * first**2 * np.sqrt((1 + slope**2) / 2)
-    return gap[:, None], slope[:, None], first
+def _curve_chances() -> np.ndarray:
+    """All gaps are equally likely. Small ones need a finer grid, so each of them counts less."""
+    first, second, _ = _n_over_p(np.array([0.02, 0.06])).T
+    return np.tile(_GRID[:, 0], 2) * np.where(first > second, PERVERSE, 1)

@@ -20,13 +20,12 @@ _HOW_TO_CHECK = (
 
 
 def percentages(*shares: float) -> list[str]:
-    """Shares in per cent, with two significant digits of the smallest.
+    """Shares in per cent, each to two significant digits.
 
-    All get the same decimals, so rounding keeps their order: an estimate stays in its interval.
+    Such rounding keeps their order, so a printed estimate stays inside its printed interval.
     """
-    smallest = min((share for share in shares if share > 0), default=1.0)
-    decimals = int(np.clip(-1 - np.floor(np.log10(smallest)), 0, 3))
-    return [f"{share:.{decimals}%}" for share in shares]
+    rounded = [float(f"{100 * share:.2g}") for share in shares]
+    return [f"{r:.{max(0, 1 - int(np.floor(np.log10(r)))) if r else 0}f}%" for r in rounded]
 
 
 @dataclass(frozen=True)
@@ -69,9 +68,9 @@ class PriorInterval:
 
     def objection(self, prior: float) -> str | None:
         """Why a prior from elsewhere is more than the data allow, or None if it is not."""
-        if prior <= self.high:
-            return None
         given, high = percentages(prior, self.high)
+        if prior <= self.high or given == high:
+            return None
         return (
             f"A prior of {given} is more than the data allow, which is at most {high}. It may be "
             "too high, or meant for the other scenario. Or the labelling is biased: the labelled "

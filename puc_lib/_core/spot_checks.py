@@ -73,6 +73,7 @@ class Checks:
         best = log_likelihood(hits / size)
         columns = []
         for purity in PURITIES:
-            chances = fit.chances * np.exp(log_likelihood(purity * apparent_rate) - best)
+            misfit = np.maximum(log_likelihood(purity * apparent_rate) - best, -600)  # no underflow
+            chances = fit.chances * np.exp(misfit)
             columns.append(np.bincount(fit.index, chances, len(APPARENT)))
         return np.column_stack(columns) * purity_chances()
