@@ -30,13 +30,13 @@ def simulate(
 
 
 def timed(call: Callable[..., Any], *arguments: Any, repeats: int = 1) -> tuple[float, Any]:
-    """The shortest of some timings on one thread, in seconds, and the call's result."""
+    """The shortest of some timings on one thread, in CPU seconds, and the call's result."""
     seconds = []
     with threadpool_limits(1):
         for _ in range(repeats):
-            start = time.perf_counter()
+            start = time.process_time()
             result = call(*arguments)
-            seconds.append(time.perf_counter() - start)
+            seconds.append(time.process_time() - start)
     return min(seconds), result
 
 

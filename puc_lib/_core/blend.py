@@ -20,7 +20,7 @@ from puc_lib._core.smooth import Fitted, Member, fit_kernel, fit_linear
 
 N_CENTRES = 200
 #: The most rows with each label that the booster, and the other members, learn from.
-BOOSTER_ROWS, OTHER_ROWS = 150_000, 15_000
+BOOSTER_ROWS, OTHER_ROWS = 60_000, 15_000
 _PULL = 10.0  # the penalty that draws the blend towards equal shares
 _LEAST_WEIGHT = 0.001  # every member keeps a say, so that the trees' ties are broken
 _STRETCH = 1.5  # about how much steeper g is than the log-odds of s, which the trees give

@@ -15,6 +15,7 @@ N_FOLDS = 4
 N_TREES = 16  # in the forest of each fold
 N_ROUNDS = 40  # of the booster of each fold, on a small table
 _SMALL = 500  # rows with the rarer label, beyond which the booster grows with their cube root
+_LARGEST = 3  # times its small size; a larger booster makes a million rows take minutes
 _BINS = 128
 _BOOSTED_COLUMNS = 40  # a booster needs dense columns, and its time grows with their number
 
@@ -62,7 +63,7 @@ def fit_booster(sample: Sample, seed: int, forest: Scorer) -> Booster:
         use = forest.trees.feature_importances_[columns].round(9)
         columns = columns[np.argsort(-use, kind="stable")]
     columns = columns[:_BOOSTED_COLUMNS]
-    size = max(1, min(s.sum(), len(s) - s.sum()) / _SMALL) ** (1 / 3)
+    size = np.clip(min(s.sum(), len(s) - s.sum()) / _SMALL, 1, _LARGEST**3) ** (1 / 3)
     trees = HistGradientBoostingClassifier(
         learning_rate=0.12,
         max_iter=round(N_ROUNDS * size),
