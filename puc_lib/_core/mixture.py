@@ -38,6 +38,11 @@ CLEAN, PURITY_SCALE = 1 / 3, 0.15
 _IMPURITIES = np.append(0, np.geomspace(0.01, 8, 70))
 PURITIES = np.exp(-_IMPURITIES)
 APPARENT = expit(np.arange(-11, 5, 0.05))
+_JEFFREYS = np.sqrt(APPARENT * (1 - APPARENT))  # the usual belief about a share, on this grid
+
+# The test of a clean parting. Normal classes five standard deviations apart mostly pass it, and
+# those three apart do not, nor did any real table that we tried.
+_FEWEST_LOW, _LEAST_BELOW, _MOST_COMPANY = 7, 1 / 3, 2.0
 
 
 @dataclass(frozen=True)
@@ -117,11 +122,31 @@ def fit_mixture(positives: Sample, unlabelled: Sample, edges: np.ndarray) -> Fit
     u_over_p = h + (1 - h) * _n_over_p(recall)
     odds = u_over_p * (in_u.sum() / in_p.sum())  # that a row of the band is an unlabelled one
     log_likelihood = np.log(odds) @ in_u - np.log1p(odds) @ (in_p + in_u)
-    jeffreys = np.sqrt(APPARENT * (1 - APPARENT))
-    chances = np.exp(log_likelihood - log_likelihood.max()) * np.outer(jeffreys, _curve_chances())
+    chances = np.exp(log_likelihood - log_likelihood.max()) * np.outer(_JEFFREYS, _curve_chances())
     index, curve = np.nonzero(chances > 1e-7 * chances.max())
     kept = chances[index, curve]
     return Fit(index, kept / kept.sum(), APPARENT[index, None] / u_over_p[index, curve])
+
+
+def counted_belief(positives: Sample, unlabelled: Sample, floor: float) -> np.ndarray | None:
+    """If the classes part cleanly, no curve is needed: count the rows that score as positives do.
+
+    They part cleanly if many rows score below nearly all the positives, and the lowest tenth of
+    the positives has little more company than the rest. Otherwise this returns None.
+    """
+    edges = positives.quantiles((LEVELS[-1], 0.01))
+    in_p, in_u = positives.counts(edges), unlabelled.counts(edges)
+    if in_p[1] < _FEWEST_LOW or in_u[2] < _LEAST_BELOW * in_u.sum():
+        return None
+    if in_u[1] / in_p[1] >= _MOST_COMPANY * in_u[0] / in_p[0]:
+        return None
+    rate = APPARENT * in_p[:2].sum() / (in_p.sum() + 1)
+    log_likelihood = in_u[:2].sum() * np.log(rate) + in_u[2] * np.log1p(-rate)
+    # In a single sample the number of labelled rows is a random part of the prior too.
+    hidden = (1 - floor) * in_u[:2].sum() / in_u.sum()
+    log_likelihood *= hidden / (hidden + floor)
+    chances = np.exp(log_likelihood - log_likelihood.max()) * _JEFFREYS
+    return np.outer(chances, purity_chances())
 
 
 def purity_chances() -> np.ndarray:

@@ -4,13 +4,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from puc_lib._core.mixture import APPARENT, PURITIES, Sample, band_edges, fit_mixture
+from puc_lib._core.mixture import (
+    APPARENT,
+    PURITIES,
+    Sample,
+    band_edges,
+    counted_belief,
+    fit_mixture,
+)
 from puc_lib._core.population import Design
 from puc_lib._core.spot_checks import BROKEN, FEWEST_HITS, UNBROKEN, Checks
 
 # The prior is identified if the estimate is within CLOSE of it, relatively, with chance SURE.
 CLOSE, SURE = 0.25, 0.9
-_NO_BOUND = 0.98  # an h this high is what rows that say nothing of the label would suggest
+# Rows that say little of the label look as if nearly all were positive. So an h that may be this
+# high leaves every lower one open too, unless this share of the rows is plainly negative.
+_NO_BOUND, _PLAINLY_NEGATIVE = 0.88, 0.05
 
 _ASSUMES = "This assumes that the labelled rows are a random sample of the positives"
 _HOW_TO_CHECK = (
@@ -97,7 +106,12 @@ def prior_from_scores(
     rows = Sample(scores.round(9), weights, groups)  # rounding keeps ties on every processor
     counted, labelled = ~np.isnan(scores) & (weights > 0), labelled.astype(bool)
     positives, unlabelled = rows[counted & labelled], rows[counted & ~labelled]
-    alone = _summarise(fit_mixture(positives, unlabelled, band_edges(positives)).belief(), design)
+    belief = counted_belief(positives, unlabelled, design.floor)
+    if belief is None:
+        belief = fit_mixture(positives, unlabelled, band_edges(positives)).belief()
+    alone = _summarise(
+        belief, design, blind=_plain_negatives(positives, unlabelled) < _PLAINLY_NEGATIVE
+    )
     if checked is None:
         return alone
 
@@ -143,14 +157,27 @@ def _fault(
     return None
 
 
+def _plain_negatives(positives: Sample, unlabelled: Sample) -> float:
+    """The share of unlabelled rows below nearly every positive, less what chance may put there."""
+    below = unlabelled.scores < positives.quantiles((0.01,))
+    return float(np.average(below, weights=unlabelled.weights) - 3 / positives.effective_size())
+
+
 def _with_warning(interval: PriorInterval, warning: str) -> PriorInterval:
     return replace(interval, message=f"{interval.message} {warning}", warning=warning)
 
 
 def _summarise(
-    belief: np.ndarray, design: Design, n_checked: int = 0, supported: bool = True
+    belief: np.ndarray,
+    design: Design,
+    n_checked: int = 0,
+    supported: bool = True,
+    blind: bool = False,
 ) -> PriorInterval:
-    """The median and the central 95% of a belief about the apparent h and the purity."""
+    """The median and the central 95% of a belief about the apparent h and the purity.
+
+    Only a ``supported`` prior can be identified. A ``blind`` ranking has found no plain negatives.
+    """
     hidden = np.outer(APPARENT, PURITIES).ravel()
     order = np.argsort(hidden)
     hidden, chances = hidden[order], belief.ravel()[order] / belief.sum()
@@ -158,8 +185,9 @@ def _summarise(
     estimate, low, high = map(design.prior, np.interp([0.5, 0.025, 0.975], below, hidden).tolist())
     priors = design.floor + (1 - design.floor) * hidden
     is_close = np.abs(estimate - priors) <= CLOSE * priors
-    is_sure = chances[is_close].sum() >= SURE and design.hidden(high) < _NO_BOUND
-    identified = bool(supported and is_sure)
+    identified = bool(supported and chances[is_close].sum() >= SURE)
+    if blind and design.hidden(high) >= _NO_BOUND:
+        low, identified = min(low, design.prior(design.fewest_hidden)), False
     message = _message(identified, percentages(estimate, low, high), n_checked)
     return PriorInterval(estimate, low, high, identified, message, n_checked)
 

@@ -164,7 +164,7 @@ EXPERIMENTS = (
         "Estimators of the prior, its interval and spot checks, in both scenarios",
         tuple(dataset for members in FAMILIES.values() for dataset in members),
         prior_trial,
-        8,
+        6,
         {
             "checks": CHECKS,
             "table2_priors": {name: list(priors) for name, priors in TABLE2_PRIORS.items()},
