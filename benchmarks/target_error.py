@@ -78,15 +78,17 @@ def summarise(name: str, runs: pd.DataFrame) -> dict[str, str]:
     }
 
 
-if __name__ == "__main__":
+def main() -> None:
     rows = [
-        {"run": f"{'Two files' if problem.target else 'One table'}, {name}", "task": task}
-        | judge(listing, truth)
+        {"run": f"{'Two files' if problem.target else 'One table'}, {name}"} | judge(listing, truth)
         for task in benchmark.TASKS["real"]
         for seed in SEEDS
         for problem, fits, truth, prior in draw(task, seed)
         for name, listing in variants(problem, fits, truth, prior, seed).items()
     ]
     runs = pd.DataFrame(rows)
-    print(runs.drop(columns="run").astype({"task": str}).groupby("task").mean())
     report("target_error", [summarise(*group) for group in runs.groupby("run", sort=False)])
+
+
+if __name__ == "__main__":
+    main()
