@@ -7,6 +7,7 @@ from puc_lib._core.prior import percentages
 from puc_lib.tables._analysis import Run
 from puc_lib.tables._explain import new_columns
 from puc_lib.tables._listing import USUAL_TOP
+from puc_lib.tables._output import SCORES
 from puc_lib.tables._problem import Problem
 from puc_lib.tables._values import quote
 
@@ -134,8 +135,8 @@ def doubts(run: Run) -> list[str]:
     return found
 
 
-def next_step(run: Run) -> str:
-    """The one thing that would help most."""
+def next_step(run: Run, checked: str | None) -> str:
+    """The one thing that would help most. ``checked`` names the column of checks, if any."""
     r = run.result
     if culprits := _culprits(run):
         return f"Decide whether {quote(culprits[0])} belongs in the model. If not, use --ignore."
@@ -146,16 +147,14 @@ def next_step(run: Run) -> str:
         )
     if _is_guessing(run):
         return "Add columns that say more about each row, or mark more of the known positives."
-    check = (
-        f"Check the top {min(r.top, USUAL_TOP):,} rows, skipping none, and write yes or no for each"
+    column = f"its column {quote(checked)}" if checked else "a new column called found"
+    changes = [f"with scores.csv in place of {run.scored.name}"] * (run.scored.name != SCORES)
+    changes += ["with --checked found"] * (not checked)
+    return (
+        f"Check the top {min(r.top, USUAL_TOP):,} rows of scores.csv, skipping none, and write yes "
+        f"or no for each in {column}. Then score again {', and '.join(changes) or 'as before'}. "
+        "Your answers will correct the chances, and those rows will leave the list."
     )
-    purpose = "Your answers correct the chances, and those rows leave the list."
-    if np.isnan(run.listing.checks).all():
-        return (
-            f"{check} in a new column of scores.csv, say 'found'. Then run again with scores.csv "
-            f"in place of {run.scored.name}, and add --checked found. {purpose}"
-        )
-    return f"{check} beside your earlier checks in scores.csv. Then run again on it. {purpose}"
 
 
 def _is_guessing(run: Run) -> bool:

@@ -144,7 +144,7 @@ def score_table(
         others = [str(w.message) for w in raised if issubclass(w.category, UserWarning)]
         others = [text.replace(NO_OVERLAP, _NO_OVERLAP) for text in others]
         result.warnings = list(dict.fromkeys(advice.doubts(run) + others))
-        result.next_step = advice.next_step(run)
+        result.next_step = advice.next_step(run, checked)
         result._summary = advice.summary(run)
 
         bar.set_description_str("writing the report")

@@ -40,7 +40,8 @@ def sound():
 
 def test_sound_files_raise_no_warning(sound):
     assert advice.doubts(sound) == []
-    assert "--checked" in advice.next_step(sound)
+    assert "--checked" in advice.next_step(sound, None)
+    assert "its column 'seen'" in advice.next_step(sound, "seen")
 
 
 def test_labels_that_mean_nothing():
