@@ -5,6 +5,7 @@ from puc_lib._studies import (
     beyond,
     example,
     extrapolation,
+    labelling,
     metrics,
     paper,
     priors,
@@ -20,6 +21,7 @@ EXPERIMENTS: dict[str, Experiment] = {
     for module in (
         paper,
         species,
+        labelling,
         beyond,
         extrapolation,
         priors,

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from puc_lib import AutoPUClassifier, PULogisticRegression, scenarios
-from puc_lib.benchmark._experiment import Experiment, Row
+from puc_lib.benchmark import Experiment, Row
 from puc_lib.datasets import load_real_shift
 from puc_lib.datasets._real_shifts import RECIPES
 
@@ -46,10 +46,17 @@ def remedies(X: pd.DataFrame, y: np.ndarray, column: str, seed: int) -> list[Row
         models = {
             "supervised": (supervised, None),
             "ignored": (PULogisticRegression(**given, ridge=RIDGE), {}),
-            "known": (PULogisticRegression(scenario="single-sample", ridge=RIDGE), {"propensity": e}),
+            "known": (
+                PULogisticRegression(scenario="single-sample", ridge=RIDGE),
+                {"propensity": e},
+            ),
             "fitted": (PULogisticRegression(known.mean(), **fitted), {}),
             "fitted, no prior": (PULogisticRegression(**fitted), {}),
         }
+        if labelling == "one column":
+            auto = {"scenario": "single-sample", "random_state": seed}
+            models["Auto, ignored"] = AutoPUClassifier(known.mean(), **auto), {}
+            models["Auto, known"] = AutoPUClassifier(known.mean(), **auto), {"propensity": e}
         for method, (model, extras) in models.items():
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")
@@ -94,11 +101,16 @@ def _summarise(frame: pd.DataFrame) -> str:
 EXPERIMENTS = (
     Experiment(
         name="labelling",
-        description="Known and fitted propensities on real tables whose obvious positives are labelled",
+        description="Remedies on real tables whose obvious positives are the labelled ones",
         datasets=tuple(TELLING_COLUMNS),
         trial=_trial,
         trials=10,
-        settings={"columns": TELLING_COLUMNS, "n_rows": N_ROWS, "steepness": STEEPNESS, "ridge": RIDGE},
+        settings={
+            "columns": TELLING_COLUMNS,
+            "n_rows": N_ROWS,
+            "steepness": STEEPNESS,
+            "ridge": RIDGE,
+        },
         files=tuple(file for task in TELLING_COLUMNS for file in RECIPES[task].files),
         summarise=_summarise,
     ),

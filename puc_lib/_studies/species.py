@@ -11,10 +11,17 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
-from puc_lib import PUcClassifier, PUClassifier, PULogisticRegression, estimate_prior, scenarios
+from puc_lib import (
+    AutoPUClassifier,
+    PUcClassifier,
+    PUClassifier,
+    PULogisticRegression,
+    estimate_prior,
+    scenarios,
+)
 from puc_lib._core import likelihood
 from puc_lib._core.calibration import calibration_gap, reliability
-from puc_lib.benchmark._experiment import Experiment, Row
+from puc_lib.benchmark import Experiment, Row
 from puc_lib.datasets import load_eels, load_plants
 
 # Every variable that is recorded at all 1,500 sites.
@@ -104,14 +111,17 @@ def survey(
     naive = plain_logistic(X, s, PLANT_RIDGE)
     score = naive[0] + test @ naive[1:]
     rows = [{"method": "naive", "prior": "none", **_judge(score, expit(score), labels)}]
-    for name, prior in {
-        "km2": estimate_prior(X, s, method="km2", random_state=seed),
-        **priors,
-    }.items():
+    km2 = estimate_prior(X, s, method="km2", random_state=seed)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "A prior of")  # the survey will judge each prior
+        auto = AutoPUClassifier(km2, random_state=seed).fit(X, s, X_target=target)
+    for name, prior in {"km2": km2, **priors}.items():
         used = {"prior": name, "prior_value": prior}
         model = PULogisticRegression(prior=prior, ridge=PLANT_RIDGE).fit(X, s)
         score = model.decision_function(test)
         rows.append({"method": "likelihood", **used, **_judge(score, expit(score), labels)})
+        score = auto._with_prior(prior).decision_function(test)
+        rows.append({"method": "Auto", **used, **_judge(score, expit(score), labels)})
         for method, classifier in {
             "PU": PUClassifier(prior=prior, random_state=seed).fit(X, s),
             "PUc": PUcClassifier(prior=prior, random_state=seed).fit(X, s, X_target=target),

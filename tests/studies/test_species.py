@@ -33,6 +33,7 @@ def test_with_the_true_prior_the_likelihood_is_calibrated_and_the_naive_fit_is_n
     rows = pd.DataFrame(species.survey(*samples, {"known": 0.5}, 0)).set_index(["prior", "method"])
     assert rows["auc"].min() > 0.85
     assert rows["calibration"]["known", "likelihood"] < 0.08
+    assert rows["calibration"]["known", "Auto"] < 0.08
     assert rows["calibration"]["none", "naive"] > 0.25
     observed = rows.filter(like="observed_")
     assert observed.mean(axis=1).tolist() == pytest.approx(rows["prevalence"].tolist())
