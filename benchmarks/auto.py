@@ -15,7 +15,7 @@ from benchmarks.common import report, simulate
 from puc_lib.benchmark import load_task
 from puc_lib.tables import TableEncoder
 
-EARLIER = "f97bd8a"
+EARLIER = "f97bd8a"  # version 0.1.0
 TASKS = ("mortality", "crash", "insurance", "diamonds", "hotel")  # those with 4,000 source rows
 ROOT = Path(__file__).parents[1]
 # Run from a checkout, this times that checkout's library.
@@ -59,7 +59,7 @@ if __name__ == "__main__":
         {
             "Table": name,
             "Fit (s)": f"{ours:.2f}",
-            f"At {EARLIER} (s)": f"{theirs:.2f}",
+            "Version 0.1.0 (s)": f"{theirs:.2f}",
             "Ratio": f"{ours / theirs:.2f}",
             "Columns": str(X.shape[1]),
         }

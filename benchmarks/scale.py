@@ -21,7 +21,7 @@ def measure(name: str, rows: int) -> dict[str, str]:
     seconds, _ = timed(lambda: model.fit(X, y, X_target=target))
     peak, sample = peak_megabytes(), target[:10_000]
     return {
-        "Classifier": f"`{name}`",
+        "Method": name.removesuffix("PUClassifier").removesuffix("Classifier"),
         "Rows": f"{rows:,}",
         "Fit (s)": f"{seconds:.1f}",
         "Peak (MB)": f"{peak:.0f}",

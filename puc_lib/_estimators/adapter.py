@@ -24,7 +24,7 @@ from puc_lib._core.scaling import column_scales, rescale
 from puc_lib._estimators.calibrated import CalibratedPUClassifier
 from puc_lib._estimators.encoder import TableEncoder
 from puc_lib._estimators.inputs import match_columns, n_axes
-from puc_lib._estimators.non_negative import _fit_ratio
+from puc_lib._estimators.non_negative import fit_ratio
 from puc_lib._estimators.samples import Samples
 
 _SUREST = 1e-4  # chances are drawn this far in from 0 and 1, which keeps their order
@@ -225,7 +225,7 @@ class PUAdapter(CalibratedPUClassifier):
         shares /= shares.sum()
         factors = column_scales(samples.rows[table.take])[0]
         rows, target = rescale(samples.rows[table.take], factors), rescale(given.target, factors)
-        ratio = _fit_ratio(rows, shares, target, self.alpha, given.seed)
+        ratio = fit_ratio(rows, shares, target, self.alpha, given.seed)
         at_entries = ratio(rows)
         if not np.bincount(table.s.astype(int), at_entries).all():
             raise ValueError("No labelled row, or no unlabelled one, resembles X_target.")

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import expit, logit
 from sklearn.utils import _safe_indexing
 
+from puc_lib._core.basis import Matrix
 from puc_lib._core.held_out import HeldOut
 from puc_lib._core.likelihood import level
 from puc_lib._core.link import calibrate
@@ -29,6 +30,19 @@ class CalibratedPUClassifier(BasePUClassifier):
 
     def _default_preprocessor(self, X: Any) -> Any:
         return TableEncoder() if is_raw(X) else None
+
+    def _read_source(self, X: Any, y: Any = None) -> Matrix:
+        rows, self._medians = super()._read_source(X, y), None
+        if self.preprocessor_ is None and self._columns and not self._sparse:
+            self._medians = dict(zip(self._columns, np.median(rows, axis=0), strict=True))
+        return rows
+
+    def _transform(self, X: Any, name: str) -> Matrix:
+        """New rows of a data frame may have gaps, even if the training rows had none."""
+        if self._medians and is_raw(X):
+            X = X.astype(dict.fromkeys(X.select_dtypes(["number", "bool"]), float))
+            X = X.fillna(self._medians)
+        return super()._transform(X, name)
 
     def _prepare(self, samples: Samples, checked: Any) -> tuple[Samples, np.ndarray, Any]:
         """Check the rest. Returns the samples to learn from, their row numbers, and the checks."""
@@ -58,8 +72,8 @@ class CalibratedPUClassifier(BasePUClassifier):
         self._held_out, self._importance = held_out, importance
         self._labelled, self._propensity = samples.labelled, samples.propensity
         self._at_target = None
-        if self.target_prior is not None and target is not None:
-            few = np.arange(samples.target.shape[0])  # type: ignore[union-attr]
+        if self.target_prior is not None and samples.target is not None:
+            few = np.arange(samples.target.shape[0])
             few = subsample(few, _TARGET_ROWS, stream(samples.seed, "cut"))
             self._at_target = held_out(_safe_indexing(target, few))
         if samples.propensity is not None and samples.population.all():

@@ -135,7 +135,7 @@ class NonNegativePUClassifier(BasePUClassifier):
             )
         elif self.alpha is not None:
             target = rescale(samples.target, self._factors)
-            estimate = _fit_ratio(rows, population, target, self.alpha, samples.seed)
+            estimate = fit_ratio(rows, population, target, self.alpha, samples.seed)
             self.weights_, ratio = estimate(rescale(samples.rows, self._factors)), estimate(rows)
             if not ((ratio * positive).any() and (ratio * population).any()):
                 raise ValueError("No labelled row, or no unlabelled one, resembles X_target.")
@@ -177,7 +177,7 @@ def _merged(samples: Samples) -> tuple[Matrix, np.ndarray, np.ndarray]:
     return samples.rows[kept[first]], positive, population
 
 
-def _fit_ratio(rows: Matrix, shares: np.ndarray, target: Matrix, alpha: float, seed: int) -> Ratio:
+def fit_ratio(rows: Matrix, shares: np.ndarray, target: Matrix, alpha: float, seed: int) -> Ratio:
     """RuLSIF takes no weights, so its source is drawn at even steps through the rows' shares."""
     size = min(int(np.count_nonzero(shares)), TUNING_ROWS)
     source = rows[np.searchsorted(np.cumsum(shares), (np.arange(size) + _PHASE) / size)]

@@ -123,6 +123,13 @@ def test_a_raw_frame_with_text_dates_and_gaps():
     assert np.mean(model.predict(frame[1::2]) == truth[1::2]) > 0.87
 
 
+def test_gaps_that_only_new_rows_have_become_medians():
+    X, s, _ = single_sample(200, columns=2)
+    frame, new = pd.DataFrame(X, columns=["a", "b"]), pd.DataFrame({"a": [2, 2], "b": [None, 0.0]})
+    new.loc[1, "b"] = frame["b"].median()
+    assert_allclose(*auto(0.3).fit(frame, s).predict_proba(new))
+
+
 def test_a_wide_sparse_table_whose_signal_is_spread_thin():
     rng, (_, s, truth) = np.random.default_rng(0), single_sample()
     chances = np.where((np.arange(1500) < 100) & (truth[:, None] == 1), 0.08, 0.005)
