@@ -1,7 +1,8 @@
 """Biased labelling on real tables: the obvious positives are the ones that get a label."""
 
 import warnings
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,26 +38,22 @@ def remedies(X: pd.DataFrame, y: np.ndarray, column: str, seed: int) -> list[Row
         "one column": train[column].to_numpy(),
         "all columns": supervised.decision_function(train),
     }
-    given = {"prior": known.mean(), "scenario": "single-sample"}
-    fitted = {"scenario": "single-sample", "propensity_columns": [column], "ridge": RIDGE}
+    prior = known.mean()
+    logistic = partial(PULogisticRegression, scenario="single-sample", ridge=RIDGE)
+    auto = partial(AutoPUClassifier, prior, scenario="single-sample", random_state=seed)
     rows = []
     for labelling, values in drivers.items():
         e = favouring(values, known)
         s = scenarios.single_sample(train, known, propensity=e, random_state=seed).s
-        models = {
+        models: dict[str, tuple[Any, dict[str, Any] | None]] = {
             "supervised": (supervised, None),
-            "ignored": (PULogisticRegression(**given, ridge=RIDGE), {}),
-            "known": (
-                PULogisticRegression(scenario="single-sample", ridge=RIDGE),
-                {"propensity": e},
-            ),
-            "fitted": (PULogisticRegression(known.mean(), **fitted), {}),
-            "fitted, no prior": (PULogisticRegression(**fitted), {}),
+            "ignored": (logistic(prior), {}),
+            "known": (logistic(), {"propensity": e}),
+            "fitted": (logistic(prior, propensity_columns=[column]), {}),
+            "fitted, no prior": (logistic(propensity_columns=[column]), {}),
         }
         if labelling == "one column":
-            auto = {"scenario": "single-sample", "random_state": seed}
-            models["Auto, ignored"] = AutoPUClassifier(known.mean(), **auto), {}
-            models["Auto, known"] = AutoPUClassifier(known.mean(), **auto), {"propensity": e}
+            models |= {"Auto, ignored": (auto(), {}), "Auto, known": (auto(), {"propensity": e})}
         for method, (model, extras) in models.items():
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")

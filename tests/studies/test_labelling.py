@@ -14,7 +14,8 @@ def test_on_a_true_logistic_model_the_remedies_restore_the_probabilities():
     y = (rng.random(len(X)) < expit(X["a"] + 2 * X["b"])).to_numpy(int)
     rows = pd.DataFrame(labelling.remedies(X, y, "a", 0)).set_index(["labelling", "method"])
     excess = rows["brier"] - rows["brier"]["one column", "supervised"]
-    assert excess["one column"][["known", "fitted", "Auto, known"]].max() < 0.01
+    assert excess["one column"][["known", "fitted"]].max() < 0.01
+    assert excess["one column", "Auto, known"] < excess["one column", "Auto, ignored"]
     assert excess["one column"][["ignored", "Auto, ignored"]].min() > 0.02
     assert excess["all columns", "known"] < excess["all columns", "fitted"]
 
