@@ -182,6 +182,3 @@ def spread(column: pd.Series) -> pd.DataFrame:
     """A column of a summary as data sets by methods, both in their first order."""
     datasets, methods = (column.index.unique(level) for level in (0, 1))
     return column.unstack().reindex(index=datasets, columns=methods)
-
-
-errors_by_trial = by_trial
