@@ -102,6 +102,6 @@ def test_the_archives_own_two_commands_lead_to_a_chapter_that_runs(html, tmp_pat
     call(*install, "--no-compile", cwd=folder)
     assert served_chapter(start, folder)["type"] == "notebook"
     # Between them these read records, an example's files and the other chapters.
-    for name in ("benchmarks", "your_own_data", "claims"):
+    for name in ("compare_your_own", "your_own_data", "claims"):
         call(python.with_name("jupyter-execute"), f"notebooks/{name}.ipynb", cwd=folder)
     assert not (folder / "no-data").exists(), "something was downloaded"
