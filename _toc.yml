@@ -23,6 +23,7 @@ parts:
     numbered: 1
     chapters:
       - file: notebooks/beyond_the_paper
+      - file: notebooks/real_shifts
       - file: notebooks/your_own_data
       - file: notebooks/compare_your_own
   - caption: Findings

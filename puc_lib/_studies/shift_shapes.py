@@ -64,9 +64,11 @@ def histogram(X: pd.DataFrame, in_target: np.ndarray) -> list[Row]:
     values = numbers[moved.idxmax()].to_numpy(float)
     low, high = np.nanquantile(values, [TAIL, 1 - TAIL], method="nearest")
     edges = np.linspace(low, high, BINS + 1)
-    if np.nanmax(values % 1) == 0:  # bins must hold equally many whole numbers
-        width = np.ceil((high - low + 1) / BINS)
-        edges = np.arange(low - 0.5, high + width, width)
+    for step in (1, 0.1, 0.01):  # of rounded values, every bin must have room for equally many
+        if np.nanmax(np.abs(values / step - np.round(values / step))) < 1e-6:
+            width = step * np.ceil(round((high - low) / step + 1) / BINS)
+            edges = np.arange(low - step / 2, high + width, width)
+            break
     source, target = (
         np.histogram(values[side].clip(low, high), edges)[0] / side.sum()
         for side in (~in_target, in_target)
