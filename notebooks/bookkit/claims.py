@@ -17,7 +17,8 @@ from .outputs import format_number
 
 MIME_TYPE = "application/vnd.puc.claim.v1+json"
 VERDICTS = ("not reproduced", "in part", "reproduced", "not testable here")
-EVIDENCE = ("real data", "simulated", "proved")
+# Each kind of evidence, as it is shown. "Proved" beside a claim that a proof refutes would mislead.
+EVIDENCE = {"real data": "real data", "simulated": "simulated", "proved": "by proof"}
 LONGEST_STATEMENT = 120  # characters: with its verdict, under two lines of a desktop page
 
 Interval = tuple[float, float]
@@ -29,7 +30,6 @@ class Part:
 
     sentence: str
     holds: bool
-    published: str = ""  # COMPAT
 
 
 class Verdict(str):
@@ -51,11 +51,10 @@ def agrees(
     ours: float,
     published: float,
     *,
-    within: float | None = None,  # COMPAT: required
+    within: float,
     se: float | None = None,
     interval: Interval | None = None,
     published_se: float = 0.0,
-    margin: float = 0.0,  # COMPAT
     level: float = 0.95,
     fmt: str = ".3f",
 ) -> Part:
@@ -68,8 +67,6 @@ def agrees(
     low, high, shown = _estimate(ours, se, interval, level, fmt)
     down, up = np.hypot([ours - low, high - ours], _quantile(level) * published_se)
     gap = ours - published
-    if within is None:  # COMPAT
-        return Part(f"{what}: {shown}", bool(-up - margin <= gap <= down + margin))
     if not within > 0:
         raise ValueError(f"The margin of {what!r} must be above zero, not {within}.")
     holds = bool(-within <= gap - down and gap + up <= within)
@@ -133,9 +130,9 @@ def claim(
     statement: str,
     where: str,
     *parts: Part,
-    evidence: str = "",  # COMPAT: required
-    finding: str = "",  # COMPAT: required
-    see: str = "",  # COMPAT: required
+    evidence: str,
+    finding: str,
+    see: str,
 ) -> Verdict:
     """Show a claim as one line that unfolds, and return its computed verdict.
 
@@ -146,12 +143,11 @@ def claim(
     """
     if not parts or not all(isinstance(part, Part) for part in parts):
         raise TypeError("A claim needs parts made by agrees, above, below or identity.")
-    if evidence:  # COMPAT
-        if evidence not in EVIDENCE:
-            raise ValueError(f"evidence is one of {EVIDENCE}, not {evidence!r}.")
-        if not re.fullmatch(r"(\w+#)?[a-z0-9-]+", see):
-            raise ValueError(f"see is a label such as 'fig-gain', not {see!r}.")
-        _check_sentences(statement, finding)
+    if evidence not in EVIDENCE:
+        raise ValueError(f"evidence is one of {list(EVIDENCE)}, not {evidence!r}.")
+    if not re.fullmatch(r"(\w+#)?[a-z0-9-]+", see):
+        raise ValueError(f"see is a label such as 'fig-gain', not {see!r}.")
+    _check_sentences(statement, finding)
     share = np.mean([part.holds for part in parts])
     verdict = "reproduced" if share == 1 else "in part" if share >= 0.5 else "not reproduced"
     return _show(key, statement, where, verdict, finding, evidence, see, parts)
@@ -173,12 +169,13 @@ def claim_html(entry: dict[str, Any]) -> str:
     if entry["see"]:
         address = entry["see"].replace("#", ".html#") if "#" in entry["see"] else f"#{entry['see']}"
         source += f' <a href="{address}">See the evidence</a>.'
-    kind = f' <span class="bk-where">({entry["evidence"]})</span>' if entry["evidence"] else ""
+    kind = EVIDENCE.get(entry["evidence"])
+    aside = f' <span class="bk-where">({kind})</span>' if kind else ""
     return (
         f'<details class="bk-claim bk-{entry["verdict"].replace(" ", "-")}" '
         f'id="claim-{entry["key"]}">\n'
         f'<summary><strong class="bk-verdict">{entry["verdict"].capitalize()}:</strong> '
-        f"{escape(entry['statement'])}{kind}</summary>\n<p>{escape(entry['finding'])}</p>\n"
+        f"{escape(entry['statement'])}{aside}</summary>\n<p>{escape(entry['finding'])}</p>\n"
         + (f"<ul>\n{parts}</ul>\n" if parts else "")
         + f'<p class="bk-where">{source}</p>\n</details>'
     )
@@ -247,8 +244,6 @@ def _estimate(
 
 
 def _aside(published: float | None, fmt: str) -> str:
-    if isinstance(published, str):  # COMPAT
-        return ""
     return "" if published is None else f". The published value is {format_number(published, fmt)}"
 
 

@@ -9,7 +9,7 @@ import nbformat
 import yaml
 from IPython.display import display
 
-from .claims import MIME_TYPE
+from .claims import EVIDENCE, MIME_TYPE
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -62,5 +62,5 @@ def _line(claim: dict[str, Any]) -> str:
         statement = f'<a href="{address(claim)}">{statement}</a>'
     if claim["verdict"] == "reproduced":
         return f'{statement} <span class="bk-where">{where}</span>'
-    source = "; ".join(filter(None, [where, claim["evidence"]]))
+    source = "; ".join(filter(None, [where, EVIDENCE.get(claim["evidence"])]))
     return f'{statement} <span class="bk-where">{source}.</span><br>{escape(claim["finding"])}'

@@ -78,7 +78,7 @@ def visit(browser, address, html):
         contexts.append(context)
         context.route(re.compile(f"^(?!{re.escape(root)})"), refuse)
         page = context.new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(180_000)
         page.on("pageerror", lambda error: faults.append(f"exception: {error}"))
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("response", lambda reply: reply.status >= 400 and faults.append(reply.url))

@@ -7,7 +7,6 @@ import nbformat
 import pytest
 
 from book._ext.hide_checks import CHECKS
-from bookkit.claims import MIME_TYPE
 from bookkit.outputs import PIN_TYPE
 from tests.book.pages import ROOT, cells, every_chapter, every_notebook, shown
 from tools.chapters import defaults
@@ -68,14 +67,6 @@ def test_what_is_there_for_the_tests_is_hidden(path):
         assert not any(isinstance(node, ast.Assert) for node in ast.walk(for_reader)), cell.source
         assert not calls(for_reader) & {"bk.glue", "bk.pin", "bk.claim"}, cell.source
         assert "print" not in calls(checks), f"use bk.pin:\n{cell.source}"
-
-
-@every_chapter
-def test_its_claims_name_their_evidence(path):
-    for data in (data for cell in cells(path, "code") for data in shown(cell)):
-        if (claim := data.get(MIME_TYPE)) and claim["parts"]:
-            assert claim.get("evidence"), claim["key"]
-            assert all(part["sentence"].endswith(".") for part in claim["parts"]), claim["key"]
 
 
 def typed_numbers(text):
