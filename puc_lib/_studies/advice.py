@@ -1,5 +1,6 @@
 """What it costs to follow ``diagnose_shift``, and what its bets would win or lose."""
 
+import warnings
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ import puc_lib
 from puc_lib import benchmark
 from puc_lib._studies import pumps, shifts
 from puc_lib.benchmark import Experiment, Row, Sizes, Trial
-from puc_lib.benchmark._builtin import find
+from puc_lib.benchmark._builtin import files_of
 from puc_lib.tables import TableEncoder
 
 SIZES = Sizes(300, 0, 700, 700, 4000)
@@ -75,7 +76,9 @@ def advice_trial(dataset: str, seed: int) -> list[Row]:
     )
 
     def error(method: str, priors: str) -> float:
-        model = benchmark.fit(getattr(puc_lib, method)(), trial, priors=priors)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "A prior of")  # a true prior above its interval
+            model = benchmark.fit(getattr(puc_lib, method)(), trial, priors=priors)
         return benchmark.evaluate(model, trial)["error"]
 
     auto = error("AutoPUClassifier", "source")
@@ -106,7 +109,7 @@ EXPERIMENTS = (
             "towards": {"shifts": TOWARDS, "steepness": STEEPNESS, "sizes": SIZES._asdict()},
             "pumps": PUMP_SIZES._asdict(),
         },
-        tuple(dict.fromkeys(file for task in TASKS for file in find(task).files)),
+        files_of(TASKS),
         advice_report,
     ),
 )
