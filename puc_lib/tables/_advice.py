@@ -165,12 +165,13 @@ def _is_guessing(run: Run) -> bool:
 
 
 def _culprits(run: Run) -> list[str]:
-    return new_columns(run.problem) if run.fits.shift else []
+    looks_new = run.fits.shift and run.fits.shift.outside_support > SOME_OUTSIDE
+    return new_columns(run.problem) if looks_new else []
 
 
 def _new_column(name: str) -> str:
     return (
-        f"Column {quote(name)} makes nearly every target row look new: its values there are not in "
+        f"Column {quote(name)} makes most target rows look new: its values there are not in "
         "the training file. If it only says when or where the rows were collected, leave it out "
         f"with --ignore {quote(name)}."
     )

@@ -19,7 +19,7 @@ UNORDERED = ("category", "text", "calendar", "yes/no")
 BLANK = "(blank)"
 SEASONS = ("January to March", "April to June", "July to September", "October to December")
 MOVED = 0.1  # a smaller Kolmogorov-Smirnov distance is hard to see in a figure
-NEW = 0.8  # a column with this share of unseen values is by itself enough to make the target new
+NEW = 0.5  # with this share of unseen values, one column is enough to get the estimates withheld
 
 
 def effects(
@@ -38,14 +38,12 @@ def effects(
     groups = {name: masks for name, masks in groups.items() if not masks.empty}
     signs = {name: (actual - actual.mean()) @ g / np.sqrt(g.sum()) for name, g in groups.items()}
     base, found = subsample(X.to_numpy(), WHAT_IF_ROWS, rng), []
-    for name in (
-        pd.Series({k: v.abs().max() for k, v in signs.items()}).nlargest(WHAT_IF_COLUMNS).index
-    ):
+    leads = pd.Series({name: sign.abs().max() for name, sign in signs.items()}, dtype=float)
+    for name in leads.nlargest(WHAT_IF_COLUMNS).index:
         shown = _most_telling(groups[name], signs[name], problem.kinds[name])
         donors = np.concatenate([rng.choice(np.flatnonzero(shown[g]), len(base)) for g in shown])
-        changed = np.where(
-            sources == name, X.to_numpy()[donors], np.tile(base, (shown.shape[1], 1))
-        )
+        changed = np.tile(base, (shown.shape[1], 1))
+        changed[:, sources == name] = X.to_numpy()[np.ix_(donors, sources == name)]
         chances = chance(pd.DataFrame(changed, columns=X.columns)).reshape(-1, len(base))
         shares = shown.sum() / shown.sum().sum()
         importance = shares @ np.abs(chances - shares.to_numpy() @ chances).mean(axis=1)
@@ -72,17 +70,17 @@ def moves(problem: Problem, population: np.ndarray, shift: Shift, seed: int) -> 
 
 
 def new_columns(problem: Problem) -> list[str]:
-    """The columns in which nearly every target row has a value that no training row comes near."""
-    found = []
+    """The columns in which most target rows have a value unlike any in the training rows."""
+    found, target = [], _scored(problem)[0]
     for name in dict.fromkeys(problem.encoder.sources_):
-        old, new, kind = (
-            problem.frame[name].dropna(),
-            _scored(problem)[0][name],
-            problem.kinds[name],
-        )
-        if kind not in ("text", "calendar"):
-            seen = new.isin(old) if kind == "category" else new.between(old.min(), old.max())
-            found += [name] if (new.notna() & ~seen).mean() >= NEW else []
+        old, new, kind = problem.frame[name].dropna(), target[name], problem.kinds[name]
+        if kind == "category":  # some new values are to be expected: as many as were seen once
+            share = np.mean(new.notna() & ~new.isin(old)) - np.mean(~old.duplicated(keep=False))
+        elif kind in ("text", "calendar"):
+            continue
+        else:
+            share = np.mean((new < old.min()) | (new > old.max()))
+        found += [name] if share > NEW else []
     return found
 
 
@@ -108,9 +106,8 @@ def _groups(values: pd.Series, kind: str) -> pd.DataFrame:
         groups |= {"before noon": values.dt.hour < 12, "after noon": values.dt.hour >= 12}
     else:
         # Equal values share a rank, and so a range.
-        bins = (
-            known if known.nunique() <= BARS else np.floor((known.rank() - 0.5) * BARS / len(known))
-        )
+        fifths = np.floor((known.rank() - 0.5) * BARS / len(known))
+        bins = known if known.nunique() <= BARS else fifths
         ranges = known.groupby(bins).agg(["min", "max"]).itertuples(index=False)
         groups = {_name(low, high, kind, known): values.between(low, high) for low, high in ranges}
     masks = pd.DataFrame(groups | {BLANK: values.isna()}, index=values.index)

@@ -16,9 +16,7 @@ from puc_lib.tables._problem import Problem
 USUAL_TOP = 100  # enough checks to settle the prior
 MOSTLY_OUTSIDE = 0.5  # past this share of the target, an estimate has too few rows to stand on
 SUREST = 30.0  # log-odds beyond this would round to a chance of exactly 0 or 1
-FEWEST = (
-    0.5  # hits, and other rows, that a list is taken to hold: checks never prove there are none
-)
+FEWEST = 0.5  # hits, and other rows, in a list: checks never prove that none is left
 # A prior's interval as five points, in steps from the estimate to an end, with the belief in each.
 STEPS, BELIEFS = np.array([0, -0.5, 0.5, -1, 1]), np.array([0.42, 0.24, 0.24, 0.05, 0.05])
 
@@ -49,10 +47,16 @@ def make_list(problem: Problem, fits: Fits, top: int | None, seed: int) -> Listi
     listed = np.flatnonzero(~known & np.isnan(checks))
     if not len(listed):
         raise ValueError("Every row is marked or checked already, so none is left to rank.")
-    margins = fits.model.decision_function(problem.X_target) if shift else fits.held_out
+    margins, versions, priors, beliefs = _versions(problem, fits)
     order = listed[np.argsort(-margins[listed], kind="stable")]
 
-    log_odds, beliefs = _log_odds(problem, fits, margins, listed, np.nansum(checks[~known]))
+    if not shift:
+        # The prior says how many positives the table has. The list holds those not set aside.
+        design, aside = fits.auto._held_out.table.design, np.nansum(np.where(known, 1, checks))
+        for version, prior in zip(versions, priors, strict=True):
+            left = np.clip(design.positive_share(prior) * size - aside, FEWEST, len(order) - FEWEST)
+            version += level(version[listed], left / len(order))
+    log_odds = np.clip(versions, -SUREST, SUREST)
     # Checks of training rows have had their say, in the prior.
     found, distance = (checks, 2 * shift.auc - 1) if shift else (unchecked, 0.0)
     doubt = weigh_doubt(log_odds, beliefs, found, fits.n_positives, distance)
@@ -70,42 +74,25 @@ def make_list(problem: Problem, fits: Fits, top: int | None, seed: int) -> Listi
     return Listing(checks, margins, chances, scores, order, top, n_called, gain, error, shares)
 
 
-def _log_odds(
-    problem: Problem, fits: Fits, margins: np.ndarray, listed: np.ndarray, found: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The scored table's log-odds under each credible prior, and the belief in each version.
+def _versions(problem: Problem, fits: Fits) -> tuple[np.ndarray, ...]:
+    """The margins; and the log-odds under each credible prior, the priors, and the belief in each.
 
-    The version in use is first. It is the chosen model's, if that gives probabilities, and the
-    others are the default model's.
+    The log-odds in use are first. They are the chosen model's, if that gives probabilities, and
+    the others are the default model's.
     """
     auto, interval = fits.auto, fits.auto.prior_interval_
     reach = np.where(STEPS < 0, auto.prior_ - interval.low, interval.high - auto.prior_)
     priors, beliefs = auto.prior_ + STEPS * reach, BELIEFS
     if auto.prior is not None:  # a given prior is doubted only if the data contradict it
-        priors, beliefs = (
-            np.r_[auto.prior, np.clip(auto.prior, interval.low, interval.high)],
-            np.ones(2),
-        )
-    models = [auto, *map(auto._with_prior, priors[1:])]
-    if fits.shift:
-        raw = auto._held_out(np.asarray(problem.X_target))  # the costly part needs no prior
-        versions = [model._link(raw) + model._shift for model in models]
-    else:
-        versions = [model.held_out_decision_ for model in models]
-    if fits.model is not auto and hasattr(fits.model, "predict_proba"):
-        versions, priors, beliefs = (
-            [margins, *versions],
-            np.r_[priors[0], priors],
-            np.r_[beliefs[0], beliefs],
-        )
-
-    if not fits.shift:
-        # The prior says how many positives the table has. The list holds those not yet set aside.
-        design = auto._held_out.table.design
-        aside = found + (0 if problem.same else problem.y.sum())
-        for k, prior in enumerate(priors):
-            left = np.clip(
-                design.positive_share(prior) * len(margins) - aside, FEWEST, len(listed) - FEWEST
-            )
-            versions[k] = versions[k] + level(versions[k][listed], left / len(listed))
-    return np.clip(versions, -SUREST, SUREST), beliefs
+        priors = np.r_[auto.prior, np.clip(auto.prior, interval.low, interval.high)]
+        beliefs = np.ones(2)
+    # Scoring the rows is the costly part, and it needs no prior.
+    raw = auto._held_out(np.asarray(problem.X_target)) if fits.shift else auto._held_out.scores
+    versions = [model._link(raw) + model._shift for model in map(auto._with_prior, priors)]
+    if fits.model is auto:
+        return versions[0], np.array(versions), priors, beliefs
+    margins = fits.model.decision_function(problem.X_target) if fits.shift else fits.held_out
+    if hasattr(fits.model, "predict_proba"):
+        versions.insert(0, margins)
+        priors, beliefs = np.r_[priors[0], priors], np.r_[beliefs[0], beliefs]
+    return margins, np.array(versions), priors, beliefs

@@ -108,10 +108,8 @@ def score_table(
     request = Request(method, prior, target_prior, scenario, top, seed)
     if out is not None:
         output.check_folder(Path(out))
-    style = "{desc} [{elapsed}]"
-    with tqdm(
-        desc="reading", bar_format=style, leave=False, disable=None if verbose else True
-    ) as bar:
+    quiet = None if verbose else True  # None shows the stages only on a terminal
+    with tqdm(desc="reading", bar_format="{desc} [{elapsed}]", leave=False, disable=quiet) as bar:
         problem = load_problem(
             train,
             target,
@@ -155,7 +153,5 @@ def score_table(
     if isinstance(given, pd.DataFrame):
         own = given.drop(columns=problem.earlier if output.is_rerun(problem) else [])
         own = own.rename(columns={"score": "score_input", "rank": "rank_input"})
-        result.scores = own.assign(
-            score=result.scores["score"].array, rank=result.scores["rank"].array
-        )
+        result.scores = own.assign(**{k: result.scores[k].array for k in ("score", "rank")})
     return result

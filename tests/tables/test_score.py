@@ -339,3 +339,22 @@ def test_a_target_in_other_units_is_explained_in_plain_words():
     train, target = pd.DataFrame({"x": x, LABEL: x > 0.3}), pd.DataFrame({"x": x + 900})
     with pytest.raises(ValueError, match="both files use the same units"):
         score_table(train, target, label=LABEL, method="puc", prior=0.3)
+
+
+def test_a_target_of_ten_equal_rows_still_gets_a_report():
+    train, target = frames()
+    result = score_table(train, target.iloc[[0] * 10], label=LABEL, ignore=["pump_id"], top=99)
+    assert result.scores["rank"].tolist() == list(range(1, 11)) and result.top == 10
+    assert result.effects.empty and "No single column moves" in result.report
+
+
+def test_times_shares_and_flags_are_explained_in_their_own_units():
+    rng = np.random.default_rng(0)
+    hour, share, flag = rng.integers(24, size=400), rng.integers(100, size=400), rng.random(400)
+    hit = hour / 24 + share / 100 + 0.5 * (flag > 0.5) > 1.5
+    columns = {"at": [f"{h}:30" for h in hour], "share": [f"{p}%" for p in share]}
+    table = pd.DataFrame(columns | {"flag": np.where(flag > 0.5, "yes", "no")})
+    result = score_table(table.assign(hit=hit & (np.arange(400) < 250)), label="hit")
+    values = result.effects.groupby("column")["values"].first()
+    assert values["at"].startswith("0:30 to ") and re.fullmatch(r"\d% to \d\d%", values["share"])
+    assert values["flag"] == "yes" and "Later values raise" in result.report
