@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from puc_lib import metrics
@@ -42,18 +41,12 @@ def analyse(problem: Problem, request: Request, step: Callable[[str], object]) -
     fits = fit_models(problem, request, step)
     step("ranking the rows")
     listing = make_list(problem, fits, request.top, request.seed)
-    y, order, scenario, shift = problem.y, listing.order, fits.auto.scenario, fits.shift
-    rising = listing.margins[order[::-1]], np.sort(listing.chances[order])
-
-    def chance(rows: pd.DataFrame) -> np.ndarray:
-        """What a listed row with the same margin has."""
-        return np.interp(fits.model.decision_function(rows), *rising)
-
+    y, scenario, shift = problem.y, fits.auto.scenario, fits.shift
     step("explaining the scores")
     held_out = {"model": fits.held_out, "logistic regression": fits.plain}
     aucs = {name: metrics.pu_auc(y, g, scenario=scenario) for name, g in held_out.items()}
     result = ScoredTable(
-        scores=with_scores(problem, listing.scores, order),
+        scores=with_scores(problem, listing.scores, listing.order),
         top=listing.top,
         gain=listing.gain,
         n_called=listing.n_called,
@@ -62,7 +55,7 @@ def analyse(problem: Problem, request: Request, step: Callable[[str], object]) -
         prior_interval=fits.auto.prior_interval_,
         scenario=scenario,
         pu_auc=pd.Series(aucs),
-        effects=explain.effects(problem, np.sort(order), chance, request.seed),
+        effects=explain.effects(problem, listing, fits.model, request.seed),
         moves=shift and explain.moves(problem, in_population(y, scenario), shift, request.seed),
         outside_support=shift.outside_support if shift else None,
         model=fits.model,

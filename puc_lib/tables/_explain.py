@@ -1,6 +1,5 @@
 """Which columns drive the scores, and which moved between the files, in the columns' own units."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 
 from puc_lib._core.sampling import stream, subsample
 from puc_lib._core.shift import Shift
+from puc_lib.tables._listing import Listing
 from puc_lib.tables._problem import Problem
 
 BARS = 5  # groups of values shown for one column
@@ -22,18 +22,18 @@ MOVED = 0.1  # a smaller Kolmogorov-Smirnov distance is hard to see in a figure
 NEW = 0.5  # with this share of unseen values, one column is enough to get the estimates withheld
 
 
-def effects(
-    problem: Problem, rows: np.ndarray, chance: Callable[[pd.DataFrame], np.ndarray], seed: int
-) -> pd.DataFrame:
-    """The mean chance of the listed ``rows`` if one column were changed and the others kept.
+def effects(problem: Problem, listing: Listing, model: Any, seed: int) -> pd.DataFrame:
+    """The mean chance of the listed rows if one column were changed and the others kept.
 
     There is a row for each column and group of values. A column's ``importance`` is how far such a
     change moves a row's chance on average, and the most important column is first.
     """
     rng = stream(seed, "effects")
-    rows = subsample(rows, SAMPLE_ROWS, rng)
+    rows = subsample(np.sort(listing.order), SAMPLE_ROWS, rng)
     frame, X = (table.iloc[rows] for table in _scored(problem))
-    sources, actual = np.asarray(problem.encoder.sources_), chance(X)
+    sources, actual = np.asarray(problem.encoder.sources_), listing.chances[rows]
+    # A changed row gets the chance of a listed row with the same margin.
+    rising = listing.margins[listing.order[::-1]], np.sort(listing.chances[listing.order])
     groups = {name: _groups(frame[name], problem.kinds[name]) for name in dict.fromkeys(sources)}
     groups = {name: masks for name, masks in groups.items() if not masks.empty}
     signs = {name: (actual - actual.mean()) @ g / np.sqrt(g.sum()) for name, g in groups.items()}
@@ -44,7 +44,8 @@ def effects(
         donors = np.concatenate([rng.choice(np.flatnonzero(shown[g]), len(base)) for g in shown])
         changed = np.tile(base, (shown.shape[1], 1))
         changed[:, sources == name] = X.to_numpy()[np.ix_(donors, sources == name)]
-        chances = chance(pd.DataFrame(changed, columns=X.columns)).reshape(-1, len(base))
+        margins = model.decision_function(pd.DataFrame(changed, columns=X.columns))
+        chances = np.interp(margins, *rising).reshape(-1, len(base))
         shares = shown.sum() / shown.sum().sum()
         importance = shares @ np.abs(chances - shares.to_numpy() @ chances).mean(axis=1)
         bars = pd.Series(chances.mean(axis=1), shown.columns)

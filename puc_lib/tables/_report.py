@@ -87,7 +87,7 @@ def _direction(bars: pd.DataFrame, kind: str) -> str:
 
 def _ticks(largest: float) -> list[int]:
     """Round whole numbers for an axis, from 0 to at least ``largest``."""
-    from matplotlib.ticker import MaxNLocator  # slow to import, and few callers get this far
-
-    locator = MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=True)
-    return np.asarray(locator.tick_values(0, max(largest, 1)), int).tolist()
+    step = next(
+        s for power in range(8) for s in np.array([1, 2, 5]) * 10**power if 4 * s >= largest
+    )
+    return list(range(0, int(max(largest, 1)) + step, step))

@@ -131,7 +131,7 @@ def read_numbers(cells: pd.Series) -> pd.DataFrame:
 
 def read_dates(cells: pd.Series) -> pd.DataFrame:
     """``date_readings`` of each cell that has any, with ISO 8601 read in bulk."""
-    iso = cells[cells.str.match(r"(19|20)\d\d-\d\d-\d\d[ t]\d\d:")].str.upper()
+    iso = cells[cells.str.match(r"(19|20)\d\d-\d\d-\d\d(?:$|[ t]\d\d:)")].str.upper()
     moments = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce").dt.tz_localize(None)
     days = (moments - EPOCH) / pd.Timedelta(days=1)
     return _read_rest(cells, pd.DataFrame({"dmy": days, "mdy": days}, cells.index), date_readings)
