@@ -35,20 +35,17 @@ def summary(run: Run) -> str:
     r, interval = run.result, run.result.prior_interval
     prior, low, high = percentages(r.prior, interval.low, interval.high)
     origin = f"estimated, {low} to {high}" if run.estimated else "given"
-    lines = [
-        f"Prior: {prior if run.estimated else percentages(r.prior)[0]} ({origin}), {r.scenario}."
-    ]
+    lines = [f"Prior: {prior} ({origin}), {r.scenario}."]
     if run.request.scenario is None:
         lines.append(scenario_note(run))
     if r.hits and r.error:
-        hits, errors = [f"{x:,.0f}" for x in r.hits], map(percent, r.error)
+        hits, errors = [f"{x:,.0f}" for x in r.hits], [percent(x) for x in r.error]
+        error = "target error" if run.problem.target else "error"
         lines += [
             f"Expected hits in the top {r.top:,}: {hits[0]} ({hits[1]} to {hits[2]}), against "
             f"{r.random_hits:,.0f} at random.",
             f"Called positive: {r.n_called:,} of {len(run.listing.order):,} ranked rows.",
-            "Estimated {}error: {} ({} to {}).".format(
-                "target " * bool(run.problem.target), *errors
-            ),
+            f"Estimated {error}: {errors[0]} ({errors[1]} to {errors[2]}).",
         ]
     else:
         lines.append("Hits and error: withheld, as most target rows are unlike any training row.")
@@ -97,14 +94,16 @@ def doubts(run: Run) -> list[str]:
         found.append(objection)
     if interval.warning:
         found.append(interval.warning)
-    if run.estimated and not interval.identified:
+    # Enough checks of the target set its chances, whatever the prior.
+    rests_on_prior = run.estimated and not (shift and checked.sum() >= FEW_ROWS)
+    if rests_on_prior and not interval.identified:
         found.append(
             "The data do not settle the prior, which is the share of hits among marked and "
             f"unmarked rows. It is at most {percentages(interval.high)[0]}, and may be far lower. "
             "That changes the chances, but not the order of the list. Checking some rows will "
-            "settle it. If you know it, give it with --prior."
+            "correct them. If you know the prior, give it with --prior."
         )
-    elif run.estimated and np.ptp(shares := run.listing.called_shares) > WIDE_CUT:
+    elif rests_on_prior and np.ptp(shares := run.listing.called_shares) > WIDE_CUT:
         found.append(
             "Where the hits end depends on the prior, which is the share of hits: from "
             f"{shares.min():.0%} to {shares.max():.0%} of the rows could be called hits."
@@ -151,8 +150,8 @@ def next_step(run: Run, checked: str | None) -> str:
     changes = [f"with scores.csv in place of {run.scored.name}"] * (run.scored.name != SCORES)
     changes += ["with --checked found"] * (not checked)
     return (
-        f"Check the top {min(r.top, USUAL_TOP):,} rows of scores.csv, skipping none, and write yes "
-        f"or no for each in {column}. Then score again {', and '.join(changes) or 'as before'}. "
+        f"Check ranks 1 to {min(r.top, USUAL_TOP)}, skipping none. In scores.csv, write yes or no "
+        f"for each in {column}. Then score again {', and '.join(changes) or 'as before'}. "
         "Your answers will correct the chances, and those rows will leave the list."
     )
 

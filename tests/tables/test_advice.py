@@ -88,6 +88,14 @@ def test_a_cut_that_moves_with_the_prior(sound):
     assert "from 10% to 50%" in text
 
 
+def test_checks_of_the_target_stand_in_for_a_settled_prior(sound):
+    interval = replace(sound.result.prior_interval, identified=False)
+    run = replace(sound, result=replace(sound.result, prior_interval=interval))
+    assert "do not settle" in advice.doubts(run)[0]
+    checks = np.where(np.arange(200) < 60, 1.0, np.nan)
+    assert advice.doubts(replace(run, listing=replace(run.listing, checks=checks))) == []
+
+
 def test_a_model_behind_the_logistic_regression(sound):
     result = replace(sound.result, pu_auc=pd.Series({"model": 0.7, "logistic regression": 0.8}))
     (text,) = advice.doubts(replace(sound, result=result))
