@@ -51,7 +51,9 @@ def test_separated_classes_are_identified(prior, gap, n, scenario):
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
-@pytest.mark.parametrize(("prior", "gap"), [(0.01, 1.5), (0.05, 1), (0.3, 0.5), (0.05, 0.25), (0.3, 0)])
+@pytest.mark.parametrize(
+    ("prior", "gap"), [(0.01, 1.5), (0.05, 1), (0.3, 0.5), (0.05, 0.25), (0.3, 0)]
+)
 def test_overlapping_classes_give_a_bound_and_say_what_would_settle_it(prior, gap, scenario):
     found = Ranking(prior, gap, scenario, n=6000).interval()
     assert not found.identified and found.low < prior < found.high
