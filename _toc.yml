@@ -24,6 +24,7 @@ parts:
     chapters:
       - file: notebooks/beyond_the_paper
       - file: notebooks/real_shifts
+      - file: notebooks/the_prior
       - file: notebooks/your_own_data
       - file: notebooks/compare_your_own
   - caption: Findings

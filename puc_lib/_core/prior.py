@@ -150,9 +150,9 @@ def _fault(
         )
     if checks.exceed(design.hidden(alone.high), positives, unlabelled):
         return (
-            "They hold more positives than the labels allow. Either the rows were picked with some "
-            "knowledge of the answer, or the labelling is biased, so that the labelled rows are "
-            "not a random sample of the positives and even the upper end is too low."
+            "They hold more positives than the labels allow. Perhaps only the hits were recorded, "
+            "or the rows were picked with some knowledge of the answer. If not, the labelling is "
+            "biased, and even the upper end is too low."
         )
     return None
 

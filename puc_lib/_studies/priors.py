@@ -18,7 +18,7 @@ from puc_lib._core.sampling import stream
 from puc_lib._estimators.encoder import TableEncoder
 from puc_lib._estimators.prior import named_prior
 from puc_lib.benchmark import TASKS, Experiment, Row, Sizes, Task, load_task
-from puc_lib.benchmark._builtin import find
+from puc_lib.benchmark._builtin import files_of
 
 CHECKS = 100
 TABLE2_PRIORS = {"case-control": (0.2, 0.5, 0.7), "single-sample": (0.3, 0.6)}
@@ -157,7 +157,6 @@ def report(frame: pd.DataFrame) -> str:
     return "Mean absolute error of the estimated prior\n" + table.round(3).to_string(na_rep="")
 
 
-_FILES = [file for name in TASKS["table2"] + TASKS["real"] for file in find(name).files]
 EXPERIMENTS = (
     Experiment(
         "priors",
@@ -173,9 +172,7 @@ EXPERIMENTS = (
             "simulated_rows": {str(prior): rows for prior, rows in SIMULATED_ROWS.items()},
             "simulated_labels": SIMULATED_LABELS,
         },
-        tuple(
-            {file: None for name in TASKS["table2"] + TASKS["real"] for file in find(name).files}
-        ),
+        files_of(TASKS["table2"] + TASKS["real"]),
         report,
     ),
 )
