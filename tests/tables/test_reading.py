@@ -135,7 +135,7 @@ def test_a_code_page_is_guessed_aloud_or_can_be_named(encoding, words, tmp_path)
         ('a,label\n1,1\n"2,0\n3,0\n', "line 3: a quotation mark"),
         (b"\xd0\xcf\x11\xe0 old", "old .xls"),
         ('"a"\t"label"\n"1"\t"1"\n"2"\t"0\n"3"\t"0"\n', "line 3: a quotation mark"),
-        (gzip.compress(b"a,label\n1,1\n")[:-9], "damaged"),
+        (gzip.compress(b"a,label\n1,1\n", mtime=0)[:-9], "damaged"),
         (b"PAR1 no table PAR1", "damaged"),
         (b"PK\x03\x04 cut short", "damaged"),
     ],
