@@ -101,7 +101,7 @@ def cases(dataset: str, seed: int) -> Iterator[Case]:
         trial = task.draw(rng)
         X, s = trial.pu_data()
         X = TableEncoder().fit_transform(X) if isinstance(X, pd.DataFrame) else X
-        y = np.append(s[s == 1], trial.hidden_labels) > 0
+        y = np.r_[s[s == 1], trial.hidden_labels] > 0
         yield Case(np.asarray(X, float), s == 1, y, task.scenario, trial.prior)
 
 
