@@ -1,71 +1,119 @@
-"""Set a record of Table 1 or Table 2 beside the published figures."""
+"""Set the records of Tables 1 and 2 beside the published figures."""
 
-from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from puc_lib._studies.published import published
-from puc_lib.benchmark import _summaries as tables
+from puc_lib import benchmark
+from puc_lib._studies.published import published as published
+from puc_lib._studies.search import mean_errors as mean_errors
+from puc_lib._studies.search import ranking as ranking
+from puc_lib.benchmark._summaries import cells, spread
 
-from .claims import Part, above, agrees, below
+from .claims import Part, above, agrees, summary
+from .outputs import format_number
+from .results import record
 from .tables import table
 
-PRIORS = {"known": "ours, known prior", "km2": "ours, KM2 prior"}
+# How near a cell must be to the published one, in points. Two exact replications of the paper's
+# noisiest cells, with standard errors of 1.6, could not be expected to show a closer match.
+CELL_MARGIN = 5.0
+
+
+class Estimate(NamedTuple):
+    """A mean over hundreds of trials and its standard error, with a normal 95% interval."""
+
+    ours: float
+    se: float
+
+    @property
+    def low(self) -> float:
+        return self.ours - 1.96 * self.se
+
+    @property
+    def high(self) -> float:
+        return self.ours + 1.96 * self.se
+
+    @property
+    def shown_interval(self) -> str:
+        return f"{format_number(self.low, '.1f')} to {format_number(self.high, '.1f')}"
+
+    def __str__(self) -> str:
+        return f"{format_number(self.ours, '.1f')} ({self.se:.2f})"
+
+
+def readings(number: int, recompute: bool) -> dict[str, pd.DataFrame]:
+    """Return the rows of Table `number` under each reading of the paper."""
+    text = record(f"table{number}", recompute).frame
+    return {
+        "reconstructed": record(f"reconstructed{number}", recompute).frame,
+        "text, known prior": text[text["prior"] == "known"],
+        "text, KM2 prior": text[text["prior"] == "km2"],
+    }
+
+
+def errors(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return errors in per cent, with a row for each data set and trial and a column a method."""
+    return pd.concat(benchmark.by_trial(frame), names=["dataset"])
+
+
+def pooled(values: pd.Series) -> Estimate:
+    """Average over the data sets, which are taken as given, and whose trials are independent."""
+    each = values.groupby("dataset")
+    return Estimate(each.mean().mean(), float(np.linalg.norm(each.sem())) / each.ngroups)
 
 
 def error_table(frame: pd.DataFrame, caption: str) -> None:
-    """Show the mean, standard error and bold rule for rows that have one prior."""
-    summary = tables.summarise(frame)
-    text = tables.spread(tables.cells(summary)).rename_axis(index=None, columns=None)
-    table(text, bold=tables.spread(summary["bold"]), caption=caption)
+    """Show the mean, standard error and bold rule of each method on each data set."""
+    means = benchmark.summarise(frame)
+    text = spread(cells(means)).rename_axis(index=None, columns=None)
+    table(text, key=list(text), bold=spread(means["bold"]), caption=caption)
 
 
-def beside_published(name: str, frame: pd.DataFrame, caption: str) -> None:
-    """Show, for each data set in `frame`, the published row and ours under each prior."""
-    theirs = tables.cells(published(name))
-    summaries = {prior: tables.summarise(frame[frame["prior"] == prior]) for prior in PRIORS}
+def beside_published(
+    number: int, frames: dict[str, pd.DataFrame], datasets: list[str], caption: str, name: str
+) -> None:
+    """Show, for each data set, the published row and ours under each reading."""
+    theirs = cells(published(f"table{number}"))
+    summaries = {reading: benchmark.summarise(frame) for reading, frame in frames.items()}
     text, bold = {}, {}
-    for dataset in frame["dataset"].unique():
+    for dataset in datasets:
         text[dataset, "published"] = theirs[dataset]
-        for prior, label in PRIORS.items():
-            text[dataset, label] = tables.cells(summaries[prior])[dataset]
-            bold[dataset, label] = summaries[prior]["bold"][dataset]
+        for reading, means in summaries.items():
+            text[dataset, reading] = cells(means)[dataset]
+            bold[dataset, reading] = means["bold"][dataset]
     shown = pd.DataFrame(text).T[theirs.index.unique("method")].rename_axis(columns=None)
-    # The references never estimate the prior, so their figures are shown once.
-    estimated = shown.index.get_level_values(1) == PRIORS["km2"]
-    shown.loc[estimated, shown.columns.isin(tables.REFERENCES)] = None
     marked = pd.DataFrame(bold).T
-    if frame["dataset"].nunique() == 1:
+    if len(datasets) == 1:
         shown, marked = shown.droplevel(0), marked.droplevel(0)
-    table(shown, bold=marked, caption=caption)
+    key = [method for method in shown if method.startswith("PU")]
+    table(shown, key=key, bold=marked, caption=caption, name=name)
 
 
-def cell_agrees(
-    what: str, name: str, cell: tuple[str, str], summary: pd.DataFrame, comparisons: int
-) -> Part:
-    """Whether one (data set, method) of our summary agrees with the published table."""
-    ours, theirs = summary.loc[cell], published(name).loc[cell]
-    # The references' published standard errors are in doubt, so ours stand in for them.
-    their_se = ours["se"] if cell[1] in tables.REFERENCES else theirs["se"]
-    digits = 2 if name == "table1" else 1  # as printed
-    part = agrees(
-        what,
-        ours["mean"],
-        theirs["mean"],
-        se=ours["se"],
-        published_se=their_se,
-        level=1 - tables.LEVEL / comparisons,
-        fmt=".1f",
-    )
-    shown = f"{theirs['mean']:.{digits}f}"
-    if cell[1] not in tables.REFERENCES:
-        shown += f" (s.e. {their_se:.2f})"
-    return replace(part, published=shown)
+def cells_agree(number: int, frame: pd.DataFrame, datasets: list[str]) -> list[Part]:
+    """Test each cell of some rows of a table for equivalence with the published one."""
+    means, parts = benchmark.summarise(frame), []
+    for (dataset, method), theirs in published(f"table{number}").loc[datasets].iterrows():
+        ours, se = means.loc[(dataset, method), ["mean", "se"]]
+        # The published standard errors of PNc and PN repeat PU's, so ours stand in for them.
+        their_se = se if method.startswith("PN") else theirs["se"]
+        what = f"the error of {method} on {dataset}, in per cent,"
+        noise = {"se": se, "published_se": their_se}
+        parts.append(agrees(what, ours, theirs["mean"], within=CELL_MARGIN, fmt=".1f", **noise))
+    return parts
 
 
-def mean_is(side: str, what: str, values: pd.Series, theirs: float, comparisons: int) -> Part:
-    """Whether the mean of paired differences lies "above" or "below" zero."""
-    mean, _, low, high = tables.mean_interval(values, comparisons)
-    check = {"above": above, "below": below}[side]
-    level = 1 - tables.LEVEL / comparisons
-    return check(what, mean, interval=(low, high), published=theirs, level=level, fmt=".2f")
+def leads(errors: dict[str, pd.DataFrame], theirs: pd.Series, order: list[str]) -> list[Part]:
+    """Test, under each reading, that each method of `order` errs less than the next."""
+    return [
+        above(
+            f"the lead of {better} over {worse} in points ({reading})",
+            **summary(trials[worse] - trials[better]),
+            published=theirs[worse] - theirs[better],
+            fmt=".2f",
+        )
+        for better, worse in pairwise(order)
+        for reading, trials in errors.items()
+    ]

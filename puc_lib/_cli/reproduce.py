@@ -77,8 +77,8 @@ def _run(arguments: argparse.Namespace) -> int:
 
     print(f"{experiment.description}\nTrials for each data set: {record.meta['trials']}\n")
     print(experiment.summarise(record.frame) if experiment.summarise else record)
-    if experiment.name in published.TABLES:
-        figures = tables.spread(tables.cells(published.published(experiment.name)))
+    if table := published.RERUNS.get(experiment.name):
+        figures = tables.spread(tables.cells(published.published(table)))
         print("\nAs published by Sakai & Shimizu (2019):")
         print(figures.rename_axis(index=None, columns=None).to_string())
     print(f"\nWrote {arguments.out / experiment.name}.csv and .json")

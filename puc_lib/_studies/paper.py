@@ -21,7 +21,7 @@ from puc_lib._core.kernel.workspace import Grid, Workspace
 from puc_lib._core.kernel_mean import km_prior
 from puc_lib._estimators.inputs import check_choice
 from puc_lib.benchmark import TASKS, Experiment, Row, Sizes, Trial, load_task
-from puc_lib.benchmark._builtin import BUILTIN, DIGITS_SIZES, MNIST_SIZES
+from puc_lib.benchmark._builtin import DIGITS_SIZES, MNIST_SIZES, files_of
 from puc_lib.benchmark._task import BALANCED
 
 METHODS = ("PUc", "PU", "PUc-te", "PNc", "PN")
@@ -125,7 +125,7 @@ def settings(sizes: Sizes, grid: Grid | None = None) -> dict:
 
 def files(table: str) -> tuple[str, ...]:
     """The data files behind one of the tables."""
-    return tuple(dict.fromkeys(file for name in TASKS[table] for file in BUILTIN[name].files))
+    return files_of(TASKS[table])
 
 
 EXPERIMENTS = (

@@ -23,6 +23,8 @@ _FIGURES = {
     },
 }
 TABLES = tuple(_FIGURES)
+#: The table that each of these experiments reruns.
+RERUNS = {name: name for name in TABLES} | {"reconstructed1": "table1", "reconstructed2": "table2"}
 
 
 def published(name: str) -> pd.DataFrame:

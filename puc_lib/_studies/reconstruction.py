@@ -16,7 +16,7 @@ from puc_lib.benchmark import TASKS, Experiment, Row, Sizes
 from puc_lib.benchmark._builtin import MNIST_SIZES
 
 CLIP, ON_SOURCE = "coefficients", ("PU", "PN")
-SCALING, PRIOR, SMALLEST_RIDGE = "whole-file", "km1", 0.01
+SCALING, PRIOR, SMALLEST_RIDGE = "whole-file", "km2", 0.01
 GRID = Grid(ridges=tuple(ridge for ridge in RIDGES if round(ridge, 3) >= SMALLEST_RIDGE))
 
 
