@@ -21,9 +21,10 @@ book: $(VENV)
 html: $(VENV)
 	$(BIN)/python -m tools.site
 
-# The inner loop: the library's own tests, less the slow ones. It runs no chapter and needs no data.
+# The inner loop: the core, every public name's example and the released surface. It needs no data.
 quick: lint
-	$(PYTEST) --dist worksteal -m "not (install or slow or real_data)" --ignore tests/book
+	$(PYTEST) --dist worksteal -m "not (slow or real_data)" \
+		puc_lib tests/core tests/released tests/test_*.py
 
 # Changes no notebook, so nbval compares a new run with the stored outputs.
 test: lint nbval html
