@@ -23,13 +23,14 @@ class ChapterFigure(Figure):
             for cell in nbformat.read(path, as_version=4).cells:
                 options = cell.metadata.get("mystnb", {})
                 if options.get("figure", {}).get("name") == name:
-                    bundles = [output.get("data", {}) for output in cell.outputs]
-                    (png,) = [data["image/png"] for data in bundles if "image/png" in data]
+                    (shown,) = [out for out in cell.outputs if "image/png" in out.get("data", {})]
                     copy = root / "_build" / "figures" / f"{name}.png"
                     copy.parent.mkdir(parents=True, exist_ok=True)
-                    copy.write_bytes(base64.b64decode(png))
+                    copy.write_bytes(base64.b64decode(shown.data["image/png"]))
                     self.arguments[0] = f"/{copy.relative_to(root).as_posix()}"
                     self.options.setdefault("alt", options["image"]["alt"])
+                    # Given a width, Sphinx also links the picture to its full size.
+                    self.options.setdefault("width", f"{shown.metadata['image/png']['width']}px")
                     return super().run()
         raise self.error(f"No chapter has a figure named {name!r}.")
 
