@@ -16,7 +16,6 @@ from scipy import stats
 from .outputs import format_number
 
 MIME_TYPE = "application/vnd.puc.claim.v1+json"
-VERDICTS = ("not reproduced", "in part", "reproduced", "not testable here")
 # Each kind of evidence, as it is shown. "Proved" beside a claim that a proof refutes would mislead.
 EVIDENCE = {"real data": "real data", "simulated": "simulated", "proved": "by proof"}
 LONGEST_STATEMENT = 120  # characters: with its verdict, under two lines of a desktop page

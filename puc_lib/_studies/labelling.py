@@ -12,8 +12,8 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from puc_lib import AutoPUClassifier, PULogisticRegression, scenarios
 from puc_lib.benchmark import Experiment, Row
+from puc_lib.benchmark._builtin import files_of
 from puc_lib.datasets import load_real_shift
-from puc_lib.datasets._real_shifts import RECIPES
 
 # The three tasks in which one column that anyone can see correlates with the class by over +0.5.
 TELLING_COLUMNS = {"mortality": "age", "insurance": "whrswk", "forest": "canopy_cover"}
@@ -108,7 +108,7 @@ EXPERIMENTS = (
             "steepness": STEEPNESS,
             "ridge": RIDGE,
         },
-        files=tuple(file for task in TELLING_COLUMNS for file in RECIPES[task].files),
+        files=files_of(TELLING_COLUMNS),
         summarise=_summarise,
     ),
 )
