@@ -17,16 +17,8 @@ from numpy.typing import ArrayLike
 from sklearn import config_context
 from sklearn.metrics import make_scorer
 
+from puc_lib._common import inputs
 from puc_lib._common.curve import Curve, Ranking
-from puc_lib._common.inputs import (
-    check_choice,
-    check_prior,
-    draw_seed,
-    per_row,
-    read_groups,
-    read_labels,
-    read_weights,
-)
 from puc_lib._common.population import SCENARIOS, Design
 from puc_lib._common.sampling import effective_sample_size
 
@@ -420,11 +412,12 @@ def interval(
         raise ValueError("level must lie between 0 and 1, and n_resamples be at least 1.")
     if prior_range is not None and not 0 <= prior_range[0] <= question.prior <= prior_range[1] <= 1:
         raise ValueError(f"prior_range must be (low, high) around the prior, not {prior_range!r}.")
-    ranking, seed = question.ranking, draw_seed(random_state)
-    codes, ends = read_groups(groups, len(ranking.labelled)), [question.estimate()]
+    ranking, seed = question.ranking, inputs.draw_seed(random_state)
+    groups = np.arange(len(ranking.labelled)) if groups is None else groups
+    codes, ends = inputs.read_groups(groups, ranking.labelled), [question.estimate()]
     for value in {question.prior, *(() if prior_range is None else prior_range)}:
-        curves = ranking.resamples(value, n_resamples, np.random.default_rng(seed), codes)
-        draws = [question.answer(curve) for curve in curves]
+        rng = np.random.default_rng(seed)
+        draws = [question.answer(ranking.resample(value, codes, rng)) for _ in range(n_resamples)]
         ends += np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]).tolist()
     return Estimate(ends[0], min(ends), max(ends))
 
@@ -528,14 +521,14 @@ class _Scorer:
             raise ValueError(
                 "To tune a threshold, give the scorer scenario=, and no weights, threshold or top."
             )
-        positive = read_labels(y, pos_label)[0][1]
+        positive = inputs.read_labels(y, pos_label)[0][1]
         return self._value(y, y_pred == positive, self.scenario, None, positive, sample_weight)
 
     def _value(
         self, y: Any, scores: Any, scenario: str, weights: Any, positive: Any, sample_weight: Any
     ) -> float:
         question = _read(self.name, y, scores, self.prior, scenario, weights, positive, **self.cut)
-        counts = read_weights("sample_weight", sample_weight, question.ranking.labelled)
+        counts = inputs.read_weights(sample_weight, question.ranking.labelled)
         return question.estimate(counts) * (-1 if self.name == "error" else 1)
 
 
@@ -561,20 +554,20 @@ class _Question(NamedTuple):
     def answer(self, curve: Curve) -> float:
         return getattr(curve, self.name)(**self.cut)
 
-    def estimate(self, counts: np.ndarray | None = None) -> float:
+    def estimate(self, counts: Any = 1.0) -> float:
         return self.answer(self.ranking.curve(self.prior, counts))
 
 
 def _name(metric: str | Callable[..., float]) -> str:
     name = getattr(metric, "__name__", metric)
-    check_choice("metric", name, _METRICS)
+    inputs.check_choice("metric", name, _METRICS)
     return str(name)
 
 
 def _needed_prior(name: str, prior: float | None) -> float:
     if prior is None and name not in _NEED_NO_PRIOR:
         raise ValueError(f"{name} needs prior=, the share of positives. pu_auc and recall do not.")
-    return check_prior("prior", prior) or 0.5  # any value serves those two
+    return inputs.check_prior("prior", prior) or 0.5  # any value serves those two
 
 
 def _read(
@@ -588,12 +581,12 @@ def _read(
     threshold: float | None = None,
     top: float | None = None,
 ) -> _Question:
-    check_choice("scenario", scenario, SCENARIOS)
-    labelled = read_labels(y, pos_label)[1]
-    values = per_row("scores", scores, len(labelled))
+    inputs.check_choice("scenario", scenario, SCENARIOS)
+    labelled = inputs.read_labels(y, pos_label)[1]
+    values = inputs.per_row("scores", scores, len(labelled))
     if np.isnan(values).any():
         raise ValueError("scores contains NaN.")
-    ranking = Ranking(values, labelled, scenario, read_weights("weights", weights, labelled))
+    ranking = Ranking(values, labelled, scenario, inputs.read_weights(weights, labelled, "weights"))
     if name not in _AT_A_CUT and (threshold is not None or top is not None):
         raise ValueError(f"{name} judges the whole ranking, so it takes no threshold or top.")
     cut = _cut(name, ranking, threshold, top) if name in _AT_A_CUT else {}

@@ -1,13 +1,15 @@
 """What each of Auto's members adds, and whether it could lean on those that extrapolate well."""
 
 import warnings
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from puc_lib import RuLSIF
-from puc_lib._practice.blend import fit_blend, member_weights
+from puc_lib._common.samples import Samples
+from puc_lib._practice.blend import Blend, fit_blend, member_weights
 from puc_lib.benchmark import TASKS, Experiment, Row, Trial
 from puc_lib.tables import TableEncoder
 
@@ -19,8 +21,8 @@ def extrapolation_trial(trial: Trial) -> list[Row]:
     """The target AUC of each member, and of the blend under each rule for weighting them."""
     trial = trial.transformed(TableEncoder().fit(trial.pu_data()[0]).transform)
     (X, s), y = trial.pu_data(), 1.0 * (trial.test_labels > 0)
-    held_out = fit_blend(X, s, trial.seed, target=trial.target)
-    blend, table = held_out.model, held_out.table
+    held_out = fit_blend(Samples(X, s, trial.target, "single-sample", trial.seed))
+    blend, table = cast(Blend, held_out.model), held_out.table
     source, target = blend.columns(X[table.take], table.fold_keys), blend.columns(trial.test)
 
     ratio = RuLSIF(ALPHA, bandwidths=(0.5, 1, 2), random_state=trial.seed)

@@ -21,11 +21,13 @@ NO_OVERLAP = (
 )
 
 
+NO_TARGET = "{} got no X_target, so it is fitted as if nothing shifted."
+
+
 class BasePUClassifier(ClassifierMixin, SampleEstimator):
     """A subclass's ``fit`` calls ``_read_fit`` and sets ``prior_``; ``_decision`` is its g(x)."""
 
     prior: float | None
-    scenario: str
     prior_: float
 
     def _decision(self, rows: Matrix) -> np.ndarray:
@@ -43,12 +45,6 @@ class BasePUClassifier(ClassifierMixin, SampleEstimator):
                 stacklevel=3,
             )
         return prior
-
-    def _warn_of_no_target(self) -> None:
-        warnings.warn(
-            f"{type(self).__name__} got no X_target, so it is fitted as if nothing shifted.",
-            stacklevel=4,
-        )
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The score g(x) of each row. Above zero means positive, which is ``classes_[1]``."""
@@ -74,7 +70,7 @@ class BasePUClassifier(ClassifierMixin, SampleEstimator):
             raise ValueError(
                 f"score needs both positives (y == {self.classes_[1]}) and unlabelled rows."
             )
-        counts = read_weights("sample_weight", sample_weight, labelled)
+        counts = read_weights(sample_weight, labelled)
         curve = Ranking(called, labelled, self.scenario).curve(self.prior_, counts)
         return 1 - curve.error(threshold=0)
 

@@ -5,8 +5,7 @@ the share of the labelled positives above it, which is the recall since they are
 prior x found of the population are true positives, and the rest of the confusion table follows.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.metrics import auc
@@ -76,22 +75,15 @@ class Ranking:
     """
 
     def __init__(
-        self,
-        scores: np.ndarray,
-        labelled: np.ndarray,
-        scenario: str,
-        weights: np.ndarray | None = None,
+        self, scores: np.ndarray, labelled: np.ndarray, scenario: str, weights: Any = 1.0
     ) -> None:
         values, self.places = np.unique(-scores.astype(float), return_inverse=True)
         self.thresholds = np.r_[np.inf, -values]
         self.labelled, self.population = labelled, in_population(labelled, scenario)
-        self.weights = np.ones(len(scores)) if weights is None else weights
+        self.weights = weights
 
-    def curve(
-        self, prior: float, counts: np.ndarray | None = None, unseen: np.ndarray | None = None
-    ) -> Curve:
+    def curve(self, prior: float, counts: Any = 1.0, unseen: np.ndarray | None = None) -> Curve:
         """``counts`` repeats rows, and ``unseen`` adds positives at the top and at the bottom."""
-        counts = np.ones(len(self.places)) if counts is None else counts
         called, population_weight = self._masses(counts * self.population)
         found, positive_weight = self._masses(counts * self.labelled)
         if unseen is not None:
@@ -100,14 +92,10 @@ class Ranking:
         moved_prior = min(prior * positive_weight / population_weight, 1 - 1e-9)
         return Curve(self.thresholds, called / called[-1], found / found[-1], moved_prior)
 
-    def resamples(
-        self, prior: float, size: int, rng: np.random.Generator, groups: np.ndarray | None = None
-    ) -> Iterator[Curve]:
-        """Curves of the Bayesian bootstrap (Rubin 1981). A group's rows move together."""
-        groups = np.arange(len(self.places)) if groups is None else groups
-        for _ in range(size):
-            counts = rng.exponential(size=groups.max() + 1)[groups]
-            yield self.curve(prior, counts, rng.gamma(_UNSEEN, size=2))
+    def resample(self, prior: float, groups: np.ndarray, rng: np.random.Generator) -> Curve:
+        """A curve of the Bayesian bootstrap (Rubin 1981). A group's rows move together."""
+        counts = rng.exponential(size=groups.max() + 1)[groups]
+        return self.curve(prior, counts, rng.gamma(_UNSEEN, size=2))
 
     def _masses(self, counts: np.ndarray) -> tuple[np.ndarray, float]:
         """A sample's weight at each threshold, and its mean importance weight."""

@@ -1,7 +1,7 @@
 """Checking what the caller passed, and saying what is wrong with it."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -28,6 +28,11 @@ def check_prior(name: str, value: Any) -> float | None:
             f"but is {value!r}."
         )
     return None if value is None else float(value)
+
+
+def check_count(name: str, value: Any, least: int) -> None:
+    if not (isinstance(value, Integral) and int(value) >= least):
+        raise ValueError(f"{name} must be a whole number from {least} up, not {value!r}.")
 
 
 def draw_seed(random_state: Any) -> int:
@@ -106,11 +111,10 @@ def per_row(name: str, values: Any, n_rows: int, dtype: type | None = float) -> 
     return array
 
 
-def read_weights(name: str, values: Any, labelled: np.ndarray) -> np.ndarray | None:
-    """Weights that leave something of both kinds of row, or None. A number serves every row."""
-    if values is None:
-        return None
-    values = np.full(len(labelled), values) if isinstance(values, Real) else values
+def read_weights(values: Any, labelled: np.ndarray, name: str = "sample_weight") -> np.ndarray:
+    """Weights that leave something of both kinds of row. A number serves every row."""
+    if isinstance(values, Real | None):
+        values = np.full(len(labelled), 1.0 if values is None else values)
     weights = per_row(name, values, len(labelled))
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError(f"{name} must be finite and not negative.")
@@ -119,19 +123,15 @@ def read_weights(name: str, values: Any, labelled: np.ndarray) -> np.ndarray | N
     return weights
 
 
-def read_groups(groups: Any, n_rows: int) -> np.ndarray | None:
-    """Each row's group as a number from 0 up, or None. A row with no group is one of its own."""
-    if groups is None:
-        return None
-    codes, names = pd.factorize(per_row("groups", groups, n_rows, object))
+def read_groups(groups: Any, labelled: np.ndarray) -> np.ndarray:
+    """Each row's group as a number from 0 up. A row with no group is one of its own."""
+    codes, names = pd.factorize(per_row("groups", groups, len(labelled), object))
     codes[codes < 0] = len(names) + np.arange(np.sum(codes < 0))
     return codes
 
 
-def read_checked(checked: Any, labelled: np.ndarray) -> np.ndarray | None:
-    """The true class of each row as 1, 0, or NaN where nobody looked. Or None."""
-    if checked is None:
-        return None
+def read_checked(checked: Any, labelled: np.ndarray) -> np.ndarray:
+    """The true class of each row as 1, 0, or NaN where nobody looked."""
     given = per_row("checked", checked, len(labelled), object)
     values = per_row("checked", np.where(pd.isna(given), np.nan, given), len(labelled))
     others = np.setdiff1d(values[~np.isnan(values)], [0, 1])
@@ -145,16 +145,23 @@ def read_checked(checked: Any, labelled: np.ndarray) -> np.ndarray | None:
     return values
 
 
-def read_propensity(propensity: Any, labelled: np.ndarray) -> np.ndarray | None:
-    """Each row's chance of a label, were it positive, or None."""
-    if propensity is None:
-        return None
+def read_propensity(propensity: Any, labelled: np.ndarray) -> np.ndarray:
+    """Each row's chance of a label, were it positive."""
     chances = per_row("propensity", propensity, len(labelled))
     if not ((chances >= 0) & (chances <= 1)).all():
         raise ValueError("propensity is a chance, so it must lie between 0 and 1 in every row.")
     if not chances[labelled].all():
         raise ValueError("propensity is 0 in a labelled row, which then could not have a label.")
     return chances
+
+
+#: The reader of each argument that has a value for every row. It takes the labels too.
+PER_ROW: dict[str, Callable[[Any, np.ndarray], np.ndarray]] = {
+    "sample_weight": read_weights,
+    "groups": read_groups,
+    "propensity": read_propensity,
+    "checked": read_checked,
+}
 
 
 def is_raw(X: Any) -> bool:

@@ -1,9 +1,9 @@
 """The one route by which a caller's tables become the core's samples."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -12,21 +12,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, check_consistent_length, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from puc_lib._common import inputs
 from puc_lib._common.basis import Matrix, stack
 from puc_lib._common.encoder import TableEncoder
-from puc_lib._common.inputs import (
-    as_matrix,
-    as_table,
-    check_choice,
-    draw_seed,
-    is_raw,
-    match_columns,
-    n_axes,
-    read_groups,
-    read_labels,
-    read_propensity,
-    read_weights,
-)
 from puc_lib._common.population import SCENARIOS, Design, in_population
 
 FEWEST_ROWS = 5  # of one sample; with fewer, one of five folds has none
@@ -42,7 +30,7 @@ UNSORTED = (
 class Samples:
     """Preprocessed rows, which of them are labelled positives, and the seed of this fit.
 
-    ``weights``, ``groups`` (numbered from 0) and ``propensity`` have one value a row, or are None.
+    The last four fields have one value a row, or are None. Groups are numbered from 0.
     """
 
     rows: Matrix
@@ -50,9 +38,15 @@ class Samples:
     target: Matrix | None
     scenario: str
     seed: int
-    weights: np.ndarray | None = None
+    sample_weight: np.ndarray | None = None
     groups: np.ndarray | None = None
     propensity: np.ndarray | None = None
+    checked: np.ndarray | None = None
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """How many rows each row stands for."""
+        return np.ones(len(self.labelled)) if self.sample_weight is None else self.sample_weight
 
     @cached_property
     def design(self) -> Design:
@@ -63,19 +57,23 @@ class Samples:
         """Which rows are a sample of the whole source population."""
         return in_population(self.labelled, self.scenario)
 
-    @cached_property
-    def positives(self) -> Matrix:
-        return self.rows[self.labelled]
+    def take(self, rows: np.ndarray) -> Self:
+        """Some of the source's rows."""
+        given = {name: getattr(self, name) for name in ("rows", "labelled", *inputs.PER_ROW)}
+        return replace(self, **{name: v[rows] for name, v in given.items() if v is not None})
 
-    @cached_property
-    def unlabelled(self) -> Matrix:
-        """A sample of the whole source population."""
-        return self.rows if self.population.all() else self.rows[self.population]
+    def untilted(self) -> Self:
+        """Case-control data with weights that make the labelled rows typical positives again."""
+        if self.propensity is None or self.scenario != "case-control":
+            return self
+        weights, stands_for = self.weights.copy(), 1 / self.propensity[self.labelled]
+        weights[self.labelled] *= stands_for / np.average(stands_for, 0, weights[self.labelled])
+        return replace(self, sample_weight=weights, propensity=None)
 
     def against_target(self) -> "Samples":
         """The labelled positives and the target's rows, as case-control data."""
-        rows = stack([self.positives, self.target])
-        labelled = np.arange(rows.shape[0]) < self.positives.shape[0]
+        rows = stack([self.rows[self.labelled], self.target])
+        labelled = np.arange(rows.shape[0]) < self.labelled.sum()
         return Samples(rows, labelled, None, "case-control", self.seed)
 
 
@@ -84,28 +82,21 @@ class SampleEstimator(BaseEstimator):
 
     preprocessor: Any
     random_state: Any
+    pos_label: Any
+    scenario = "case-control"
     _other_rows = "unlabelled"
+    _encodes = False  # whether a raw data frame goes through a TableEncoder by default
 
     def _default_preprocessor(self, X: Any) -> Any:
         """The unfitted transformer that stands in for ``preprocessor=None``, if there is one."""
-        return None
+        return TableEncoder() if self._encodes and inputs.is_raw(X) else None
 
-    def _read_fit(
-        self,
-        X: Any,
-        y: Any,
-        X_target: Any = None,
-        *,
-        sample_weight: Any = None,
-        groups: Any = None,
-        propensity: Any = None,
-    ) -> Samples:
+    def _read_fit(self, X: Any, y: Any, X_target: Any = None, **per_row: Any) -> Samples:
         """Validate the arguments of ``fit``. Sets ``classes_`` and ``preprocessor_``."""
-        scenario = getattr(self, "scenario", "case-control")
-        check_choice("scenario", scenario, SCENARIOS)
-        seed = draw_seed(self.random_state)
+        inputs.check_choice("scenario", self.scenario, SCENARIOS)
+        seed = inputs.draw_seed(self.random_state)
         rows = self._read_source(X, y)
-        classes, labelled = read_labels(y, getattr(self, "pos_label", None), self._other_rows)
+        classes, labelled = inputs.read_labels(y, self.pos_label, self._other_rows)
         check_consistent_length(rows, labelled)
         target = self._read_target(X_target)
         self.classes_ = classes
@@ -121,23 +112,15 @@ class SampleEstimator(BaseEstimator):
             )
         if is_classifier(self) and classes[0] > classes[1]:
             warnings.warn(UNSORTED.format(*classes.tolist()), stacklevel=3)
-        return Samples(
-            rows,
-            labelled,
-            target,
-            scenario,
-            seed,
-            read_weights("sample_weight", sample_weight, labelled),
-            read_groups(groups, len(labelled)),
-            read_propensity(propensity, labelled),
-        )
+        read = {k: inputs.PER_ROW[k](v, labelled) for k, v in per_row.items() if v is not None}
+        return Samples(rows, labelled, target, self.scenario, seed, **read)
 
     def _read_source(self, X: Any, y: Any = None) -> Matrix:
-        X, given = as_table(X), self.preprocessor
+        X, given = inputs.as_table(X), self.preprocessor
         self.preprocessor_ = self._default_preprocessor(X) if given is None else clone(given)
         encoded = X if self.preprocessor_ is None else self.preprocessor_.fit_transform(X, y)
-        rows = as_matrix(encoded, "X")
-        self._sparse, self._n_axes = sparse.issparse(rows), n_axes(X)
+        rows = inputs.as_matrix(encoded, "X")
+        self._sparse, self._n_axes = sparse.issparse(rows), inputs.n_axes(X)
         self._columns = list(X.columns) if hasattr(X, "columns") else None
         validate_data(self, X, skip_check_array=True)
         return rows
@@ -145,15 +128,13 @@ class SampleEstimator(BaseEstimator):
     def _read_target(self, X_target: Any) -> Matrix | None:
         if X_target is None:
             return None
-        X_target = as_table(self._unwrapped(X_target))
-        is_list = isinstance(X_target, list | tuple)
-        shape: tuple[int, ...] = (
-            (len(X_target),) if is_list and self._n_axes == 1 else np.shape(X_target)
-        )
+        X_target = inputs.as_table(self._unwrapped(X_target))
+        are_texts = isinstance(X_target, list | tuple) and self._n_axes == 1
+        shape: tuple[int, ...] = (len(X_target),) if are_texts else np.shape(X_target)
         if shape[:1] == (0,):
             raise ValueError("X_target has no rows.")
         try:
-            X_target = match_columns(X_target, self._columns, "X_target")
+            X_target = inputs.match_columns(X_target, self._columns, "X_target")
             if len(shape) == self._n_axes == 2 and shape[1] != self.n_features_in_:
                 raise ValueError(
                     f"X_target has {shape[1]} features (columns), but X has {self.n_features_in_}."
@@ -165,19 +146,21 @@ class SampleEstimator(BaseEstimator):
     def _unwrapped(self, X_target: Any) -> Any:
         """GridSearchCV cuts into folds any argument as long as X. A 1-tuple keeps it whole."""
         is_wrapped = isinstance(X_target, tuple) and len(X_target) == 1
-        return X_target[0] if is_wrapped and n_axes(X_target) > self._n_axes else X_target
+        return X_target[0] if is_wrapped and inputs.n_axes(X_target) > self._n_axes else X_target
 
     def _read(self, X: Any) -> Matrix:
         """Validate and preprocess rows to predict on."""
         check_is_fitted(self)
-        X = match_columns(as_table(X), self._columns, "X")
+        X = inputs.match_columns(inputs.as_table(X), self._columns, "X")
         rows = self._transform(X, "X")
         validate_data(self, X, reset=False, skip_check_array=True)
         return rows
 
     def _transform(self, X: Any, name: str) -> Matrix:
         """Preprocessed rows, as sparse or as dense as the source's."""
-        rows = as_matrix(X if self.preprocessor_ is None else self.preprocessor_.transform(X), name)
+        rows = inputs.as_matrix(
+            X if self.preprocessor_ is None else self.preprocessor_.transform(X), name
+        )
         if sparse.issparse(rows) == self._sparse:
             return rows
         return sparse.csr_array(rows) if self._sparse else rows.toarray()
@@ -197,32 +180,20 @@ def takes_gaps(estimator: Any) -> bool:
     return not isinstance(first, str | None) and get_tags(first).input_tags.allow_nan
 
 
-class _Arguments(SampleEstimator):
+class Reader(SampleEstimator):
+    """Reads a function's arguments as an estimator would."""
+
+    _encodes = True
+
     def __init__(self, scenario: str, preprocessor: Any, pos_label: Any, random_state: Any) -> None:
         self.scenario, self.preprocessor = scenario, preprocessor
         self.pos_label, self.random_state = pos_label, random_state
 
-    def _default_preprocessor(self, X: Any) -> Any:
-        return TableEncoder() if is_raw(X) else None
+    def read(self, X: Any, y: Any, X_target: Any = None, **per_row: Any) -> Samples:
+        return self._read_fit(X, y, X_target, **per_row)
 
-
-def read_samples(
-    X: Any,
-    y: Any,
-    X_target: Any,
-    scenario: str,
-    preprocessor: Any,
-    pos_label: Any,
-    seed: Any,
-    **per_row: Any,
-) -> tuple[Samples, list[str]]:
-    """Read a function's arguments as an estimator would. Also returns the features' names."""
-    reader = _Arguments(scenario, preprocessor, pos_label, seed)
-    samples = reader._read_fit(X, y, X_target, **per_row)
-    names = reader._columns
-    if reader.preprocessor_ is not None:
+    def feature_names(self) -> list[str] | None:
         try:
-            names = list(reader.preprocessor_.get_feature_names_out())
+            return list(self.preprocessor_.get_feature_names_out())
         except AttributeError:
-            names = None
-    return samples, names or [f"x{column}" for column in range(samples.rows.shape[1])]
+            return self._columns if self.preprocessor_ is None else None

@@ -4,7 +4,7 @@ import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-from puc_lib._common.base import NO_OVERLAP, estimated_prior, no_overlap
+from puc_lib._common.base import NO_OVERLAP, NO_TARGET, estimated_prior, no_overlap
 from puc_lib._common.inputs import check_prior
 from puc_lib._paper.least_squares import fixed_negative_terms, pu_terms
 from puc_lib._paper.selection import select
@@ -32,7 +32,7 @@ class _TargetRowsClassifier(LeastSquaresClassifier):
     def _warn_of_target(self, space: Workspace) -> None:
         """These methods use no weights, so they can be fitted whatever the target is like."""
         if "target" not in space.samples:
-            self._warn_of_no_target()
+            warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=3)
         elif no_overlap(space.tuning["source"], space.centres, space.seed):
             warnings.warn(NO_OVERLAP, stacklevel=3)
 

@@ -1,10 +1,11 @@
 """The steps that the squared-loss classifiers share, before and after each one's own risk."""
 
+import warnings
 from typing import Self
 
 import numpy as np
 
-from puc_lib._common.base import NO_OVERLAP, BasePUClassifier, no_overlap
+from puc_lib._common.base import NO_OVERLAP, NO_TARGET, BasePUClassifier, no_overlap
 from puc_lib._common.basis import LinearBasis, Matrix
 from puc_lib._common.inputs import check_choice
 from puc_lib._common.samples import Samples
@@ -73,7 +74,7 @@ class WeightedClassifier(LeastSquaresClassifier):
         """RuLSIF's ratio for each alpha, or None when there is no target."""
         check_choice("clip", self.clip, CLIPS)
         if "target" not in space.samples:
-            self._warn_of_no_target()
+            warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=3)
             return None
         if no_overlap(space.tuning["source"], space.centres, space.seed):
             raise ValueError(NO_OVERLAP)

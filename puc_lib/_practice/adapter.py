@@ -1,9 +1,8 @@
 """PU probabilities from any scikit-learn classifier."""
 
 import warnings
-from dataclasses import KW_ONLY, dataclass
-from numbers import Integral
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,9 +17,9 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
 from puc_lib._common.encoder import ColumnWarning, TableEncoder
-from puc_lib._common.inputs import as_table, is_raw, match_columns, n_axes, take_rows
+from puc_lib._common.inputs import as_table, check_count, is_raw, match_columns, n_axes, take_rows
 from puc_lib._common.samples import Samples, takes_gaps
-from puc_lib._practice.calibrated import CalibratedPUClassifier
+from puc_lib._practice.calibrated import CalibratedPUClassifier, evenly_labelled
 from puc_lib._practice.folds import Entries, is_whole, tabulate
 from puc_lib._practice.held_out import FoldModels, HeldOut, label_ceiling
 from puc_lib._practice.link import needed_stretch
@@ -104,89 +103,23 @@ class PUAdapter(CalibratedPUClassifier):
     True
     """
 
-    __metadata_request__fit = {"X_target": True}
-
     estimator: Any
     prior: float | None = None
     _: KW_ONLY
-    target_prior: float | None = None
-    scenario: str = "case-control"
     alpha: float | None = None
     n_folds: int = 5
-    preprocessor: Any = None
-    pos_label: Any = None
-    random_state: Any = None
-    n_jobs: int | None = None
 
-    def fit(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        *,
-        X_target: Any = None,
-        groups: Any = None,
-        propensity: Any = None,
-        checked: Any = None,
-    ) -> Self:
-        """Fit to source rows ``X`` with labels ``y``.
-
-        Parameters
-        ----------
-        X, y : table and array
-            The source rows, and 1 for each labelled positive.
-        sample_weight : array or None
-            A row with a weight of 3 counts as three copies of it would.
-        X_target : table or None
-            Unlabelled rows of the population to be classified.
-        groups : array or None
-            Rows of one group, such as one customer's, are held out together. So are exact and
-            near copies, without being told. They also reach a classifier that takes them, such
-            as a search with ``GroupKFold``.
-        propensity : array or None
-            Each row's chance of a label if it is positive, where that varies and is known.
-        checked : array or None
-            1, 0, or NaN where nobody looked: true classes of some rows, for the prior.
-        """
-        self._check_settings()
-        # The classifier reads raw columns for itself, so it loses none that the encoding does.
-        action: Any = "ignore" if self.preprocessor is None else None
-        with warnings.catch_warnings(action=action, category=ColumnWarning):
-            given = self._read_fit(
-                X, y, X_target, sample_weight=sample_weight, groups=groups, propensity=propensity
-            )
-        samples, take, checked = self._prepare(given, checked)
-        rows, keys = self._for_learner(X, given.rows), None
-        if self.preprocessor is None and self.preprocessor_ is not None:
-            # The encoding can lose differences between rows that the learner sees.
-            frame = pd.DataFrame(rows)  # an array's objects may not be hashable, as categories are
-            keys = pd.util.hash_pandas_object(frame, index=False, categorize=bool(self._columns))
-            keys = keys.to_numpy()[take]
-        table = tabulate(
-            samples.rows,
-            samples.labelled,
-            samples.seed,
-            scenario=samples.scenario,
-            weights=samples.weights,
-            groups=samples.groups,
-            keys=keys,
-        )
-        self.weights_ = importance_weights(given, self.alpha, type(self).__name__)
-        rows = take_rows(rows, take)
-        importance = self.weights_[take[table.take]]
-        held_out = self._learn(rows, table, importance, samples)
-        target = None if X_target is None else self._for_learner(self._unwrapped(X_target))
-        self._finish(given, held_out, checked, target, importance)
-        return self
-
-    def _check_settings(self) -> None:
+    def _read_fit(self, X: Any, y: Any, X_target: Any = None, **per_row: Any) -> Samples:
+        check_count("n_folds", self.n_folds, 2)
         if not hasattr(self.estimator, "predict_proba"):
             raise ValueError(
                 f"estimator must be a classifier with predict_proba, which {self.estimator!r} "
                 "lacks. CalibratedClassifierCV adds it to any classifier."
             )
-        if not (isinstance(self.n_folds, Integral) and self.n_folds >= 2):
-            raise ValueError(f"n_folds must be an integer from 2 up, not {self.n_folds!r}.")
+        # The classifier reads raw columns for itself, so it loses none that the encoding does.
+        action: Any = "ignore" if self.preprocessor is None else None
+        with warnings.catch_warnings(action=action, category=ColumnWarning):
+            return super()._read_fit(X, y, X_target, **per_row)
 
     def _default_preprocessor(self, X: Any) -> Any:
         """Raw input is encoded only to find copies and importance weights."""
@@ -209,9 +142,25 @@ class PUAdapter(CalibratedPUClassifier):
             return pd.DataFrame(X, columns=self._columns)
         return X
 
-    def _learn(
-        self, rows: Any, table: Entries, importance: np.ndarray, samples: Samples
-    ) -> HeldOut:
+    def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
+        (even, take), rows, keys = (
+            evenly_labelled(samples),
+            self._for_learner(X, samples.rows),
+            None,
+        )
+        if self.preprocessor is None and self.preprocessor_ is not None:
+            # The encoding can lose differences between rows that the learner sees.
+            frame = pd.DataFrame(rows)  # an array's objects may not be hashable, as categories are
+            keys = pd.util.hash_pandas_object(frame, index=False, categorize=bool(self._columns))
+            keys = keys.to_numpy()[take]
+        table = tabulate(even, keys)
+        self.weights_ = importance_weights(samples, self.alpha, type(self).__name__, 4)
+        importance = self.weights_[take[table.take]]
+        held_out = self._cross_fit(take_rows(rows, take), table, importance, even)
+        target = None if X_target is None else self._for_learner(self._unwrapped(X_target))
+        return replace(held_out, importance=importance), target
+
+    def _cross_fit(self, rows: Any, table: Entries, importance: Any, samples: Samples) -> HeldOut:
         """Whole weights become repeated rows, which every classifier takes."""
         entries, weights = np.arange(len(table.s)), table.weights * importance
         if is_whole(table.counts) and table.counts.mean() <= _MOST_REPEATS:

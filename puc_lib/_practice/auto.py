@@ -1,16 +1,19 @@
 """The recommended classifier."""
 
 import warnings
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
-from puc_lib._common.base import NO_OVERLAP, no_overlap
+import numpy as np
+
+from puc_lib._common.base import NO_OVERLAP, NO_TARGET, no_overlap
 from puc_lib._common.basis import stack
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._common.scaling import column_scales, rescale
 from puc_lib._practice.blend import fit_blend
-from puc_lib._practice.calibrated import CalibratedPUClassifier
+from puc_lib._practice.calibrated import CalibratedPUClassifier, evenly_labelled
+from puc_lib._practice.held_out import HeldOut
 
 
 @dataclass(eq=False, repr=False)
@@ -80,72 +83,21 @@ class AutoPUClassifier(CalibratedPUClassifier):
     True
     """
 
-    __metadata_request__fit = {"X_target": True}
-
     prior: float | None = None
-    _: KW_ONLY
-    target_prior: float | None = None
-    scenario: str = "case-control"
-    preprocessor: Any = None
-    pos_label: Any = None
-    random_state: Any = None
-    n_jobs: int | None = None
 
-    def fit(
-        self,
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        *,
-        X_target: Any = None,
-        groups: Any = None,
-        propensity: Any = None,
-        checked: Any = None,
-    ) -> Self:
-        """Fit to source rows ``X`` with labels ``y``.
-
-        Parameters
-        ----------
-        X, y : table and array
-            The source rows, and 1 for each labelled positive.
-        sample_weight : array or None
-            A row with a weight of 3 counts as three copies of it would.
-        X_target : table or None
-            Unlabelled rows of the population to be classified.
-        groups : array or None
-            Rows of one group, such as one customer's, are held out together. So are exact and
-            near copies, without being told.
-        propensity : array or None
-            Each row's chance of a label if it is positive, where that varies and is known.
-        checked : array or None
-            1, 0, or NaN where nobody looked: true classes of some rows, for the prior.
-        """
-        given = self._read_fit(
-            X, y, X_target, sample_weight=sample_weight, groups=groups, propensity=propensity
-        )
-        samples, _, checked = self._prepare(given, checked)
-        if given.target is None:
-            self._warn_of_no_target()
-        elif _is_apart(given):
-            warnings.warn(NO_OVERLAP, stacklevel=2)
-        held_out = fit_blend(
-            samples.rows,
-            samples.labelled,
-            samples.seed,
-            scenario=samples.scenario,
-            weights=samples.weights,
-            groups=samples.groups,
-            target=samples.target,
-            n_jobs=self.n_jobs,
-        )
-        self._finish(given, held_out, checked, given.target)
-        return self
+    def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
+        even = evenly_labelled(samples)[0]
+        if samples.target is None:
+            warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=3)
+        elif _is_apart(samples):
+            warnings.warn(NO_OVERLAP, stacklevel=3)
+        return fit_blend(even, n_jobs=self.n_jobs), samples.target
 
 
 def _is_apart(samples: Samples) -> bool:
     """Whether the target lies wholly outside the source, once the columns are in common units."""
     rng = stream(samples.seed, "overlap")
-    source = subsample(samples.unlabelled, TUNING_ROWS, rng)
+    source = samples.rows[subsample(np.flatnonzero(samples.population), TUNING_ROWS, rng)]
     target = subsample(samples.target, TUNING_ROWS // 10, rng)
     factors = column_scales(stack([source, target]))[0]
     return no_overlap(rescale(source, factors), rescale(target, factors), samples.seed)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from puc_lib._common.basis import Matrix, row_blocks, stack
+from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._common.scaling import Squash, column_scales
 from puc_lib._practice import trees
@@ -48,24 +49,13 @@ class Blend:
         return np.concatenate(in_threads(score, row_blocks(rows.shape[0], 2**15), self.n_jobs))
 
 
-def fit_blend(
-    rows: Matrix,
-    s: np.ndarray,
-    seed: int,
-    *,
-    scenario: str = "single-sample",
-    weights: np.ndarray | None = None,
-    groups: np.ndarray | None = None,
-    target: Matrix | None = None,
-    ceiling: float | None = None,
-    n_jobs: int | None = None,
-) -> HeldOut[Blend]:
+def fit_blend(samples: Samples, ceiling: float | None = None, n_jobs: int | None = None) -> HeldOut:
     """Learn s, and score every row held out. With ``ceiling=1`` the scores are log-odds of s.
 
     The target shares in placing the kernels and in scaling the columns.
     """
-    table = tabulate(rows, s, seed, scenario=scenario, weights=weights, groups=groups)
-    rng = stream(seed, "blend")
+    rows, target = samples.rows, samples.target
+    table, rng = tabulate(samples), stream(samples.seed, "blend")
     few, few_weights = _thinned(table, OTHER_ROWS, rng)
     many, many_weights = _thinned(table, BOOSTER_ROWS, rng)
     pooled = rows[subsample(table.take[few], 2 * TUNING_ROWS, rng)]

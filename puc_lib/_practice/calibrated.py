@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,25 +10,87 @@ from scipy.special import expit, logit
 
 from puc_lib._common.base import LogOddsClassifier
 from puc_lib._common.basis import Matrix
-from puc_lib._common.encoder import TableEncoder
-from puc_lib._common.inputs import check_prior, is_raw, read_checked, take_rows
+from puc_lib._common.inputs import check_prior, is_raw, take_rows
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._practice.held_out import HeldOut
-from puc_lib._practice.link import calibrate
-from puc_lib._practice.prior_curves import PriorInterval
+from puc_lib._practice.prior_curves import PriorInterval, doubt_of
 from puc_lib._slides.likelihood import level
 
 _TARGET_ROWS = 50_000  # enough to match a target prior to a fifth of a point
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CalibratedPUClassifier(LogOddsClassifier):
-    """A subclass's ``fit`` gets held-out scores of the label, and hands them to ``_finish``."""
+    """A subclass's ``_learn`` gives held-out scores of the label. The rest is done here."""
 
-    target_prior: float | None
+    __metadata_request__fit = {"X_target": True}
+    _encodes = True
 
-    def _default_preprocessor(self, X: Any) -> Any:
-        return TableEncoder() if is_raw(X) else None
+    target_prior: float | None = None
+    scenario: str = "case-control"
+    preprocessor: Any = None
+    pos_label: Any = None
+    random_state: Any = None
+    n_jobs: int | None = None
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        X_target: Any = None,
+        groups: Any = None,
+        propensity: Any = None,
+        checked: Any = None,
+    ) -> Self:
+        """Fit to source rows ``X`` with labels ``y``.
+
+        Parameters
+        ----------
+        X, y : table and array
+            The source rows, and 1 for each labelled positive.
+        sample_weight : array or None
+            A row with a weight of 3 counts as three copies of it would.
+        X_target : table or None
+            Unlabelled rows of the population to be classified.
+        groups : array or None
+            Rows of one group, such as one customer's, are held out together. So are exact and
+            near copies, without being told. ``PUAdapter`` also hands the groups to a classifier
+            that takes them, such as a search with ``GroupKFold``.
+        propensity : array or None
+            Each row's chance of a label if it is positive, where that varies and is known.
+        checked : array or None
+            1, 0, or NaN where nobody looked: true classes of some rows, for the prior.
+        """
+        prior = check_prior("prior", self.prior)
+        check_prior("target_prior", self.target_prior)
+        per_row = {"groups": groups, "propensity": propensity, "checked": checked}
+        samples = self._read_fit(X, y, X_target, sample_weight=sample_weight, **per_row)
+        if samples.groups is not None and samples.groups.max() == 0:
+            raise ValueError("groups puts every row in one group, so no row can be held out.")
+
+        held_out, target = self._learn(samples, X, X_target)
+        self._held_out, self._at_target = held_out, None
+        self._labelled, self._propensity = samples.labelled, samples.propensity
+        if self.target_prior is not None and samples.target is not None:
+            few = np.arange(samples.target.shape[0])
+            few = subsample(few, _TARGET_ROWS, stream(samples.seed, "cut"))
+            self._at_target = held_out.model(take_rows(target, few))
+
+        if samples.propensity is not None and samples.population.all():
+            self.prior_interval_ = _counted_prior(samples, held_out.groups[-len(self._labelled) :])
+        else:
+            self.prior_interval_ = held_out.prior_interval(samples.checked)
+        prior = prior and self._source_prior(samples)
+        if doubt := doubt_of(self.prior_interval_, prior):
+            warnings.warn(doubt, stacklevel=2)
+        return self._calibrate(prior or self.prior_interval_.estimate)
+
+    def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
+        """The learner of ``evenly_labelled(samples)``, and the target in the form that it takes."""
+        raise NotImplementedError
 
     def _read_source(self, X: Any, y: Any = None) -> Matrix:
         rows, self._medians = super()._read_source(X, y), None
@@ -43,58 +105,9 @@ class CalibratedPUClassifier(LogOddsClassifier):
             X = X.fillna(self._medians)
         return super()._transform(X, name)
 
-    def _prepare(self, samples: Samples, checked: Any) -> tuple[Samples, np.ndarray, Any]:
-        """Check the rest. Returns the samples to learn from, their row numbers, and the checks."""
-        check_prior("prior", self.prior)
-        check_prior("target_prior", self.target_prior)
-        if samples.groups is not None and samples.groups.max() == 0:
-            raise ValueError("groups puts every row in one group, so no row can be held out.")
-        checked = read_checked(checked, samples.labelled)
-        if samples.propensity is None:
-            return samples, np.arange(len(samples.labelled)), checked
-        if checked is not None:
-            raise ValueError(
-                "checked assumes that every positive is as likely to be labelled, and propensity "
-                "says otherwise. Give one of the two."
-            )
-        return *_evenly_labelled(samples), None
-
-    def _finish(
-        self,
-        samples: Samples,
-        held_out: HeldOut,
-        checked: np.ndarray | None,
-        target: Any,
-        importance: np.ndarray | float = 1.0,
-    ) -> None:
-        """Settle the prior and calibrate. ``importance`` weights the entries of the table."""
-        self._held_out, self._importance = held_out, importance
-        self._labelled, self._propensity = samples.labelled, samples.propensity
-        self._at_target = None
-        if self.target_prior is not None and samples.target is not None:
-            few = np.arange(samples.target.shape[0])
-            few = subsample(few, _TARGET_ROWS, stream(samples.seed, "cut"))
-            self._at_target = held_out(take_rows(target, few))
-        if samples.propensity is not None and samples.population.all():
-            self.prior_interval_ = _counted_prior(samples, held_out.groups[-len(self._labelled) :])
-        else:
-            self.prior_interval_ = held_out.prior_interval(checked)
-        interval = self.prior_interval_
-        if self.prior is None:
-            prior = interval.estimate
-            doubt = interval.warning if interval.identified else interval.message
-        else:
-            prior = self._source_prior(samples)
-            doubt = interval.objection(prior) or interval.warning
-        if doubt:
-            warnings.warn(doubt, stacklevel=3)
-        self._calibrate(prior)
-
-    def _calibrate(self, prior: float) -> None:
-        held_out, table = self._held_out, self._held_out.table
-        weights = table.weights * self._importance
-        self._link = calibrate(held_out.entry_scores, table.s, table.design, prior, weights)
-        self._shift = 0.0
+    def _calibrate(self, prior: float) -> Self:
+        held_out, self._shift = self._held_out, 0.0
+        self._link = held_out.link(prior)
         if self.target_prior is not None and self._at_target is not None:
             self._shift = level(self._link(self._at_target), self.target_prior)
         elif self.target_prior is not None:
@@ -105,52 +118,48 @@ class CalibratedPUClassifier(LogOddsClassifier):
             with np.errstate(divide="ignore"):
                 hidden = expit(log_odds + np.log1p(-self._propensity))
         else:
-            hidden = table.design.chance_if_unlabelled(log_odds, prior)
+            hidden = held_out.table.design.chance_if_unlabelled(log_odds, prior)
         self.held_out_decision_ = log_odds
         self.held_out_proba_ = np.where(self._labelled, 1.0, hidden)
         self.prior_ = prior
+        return self
 
-    def _with_prior(self, prior: float, scenario: str | None = None) -> Self:
-        """A copy under another prior or scenario. Nothing is learnt again."""
-        model, table = copy.copy(self), self._held_out.table
-        if scenario is not None and scenario != self.scenario:
-            table = replace(table, design=replace(table.design, scenario=scenario))
-            model.scenario, model._held_out = scenario, replace(self._held_out, table=table)
-            model.prior_interval_ = model._held_out.prior_interval()
-        model._calibrate(prior)
-        return model
+    def _with_prior(self, prior: float) -> Self:
+        """A copy under another prior. Nothing is learnt again."""
+        return copy.copy(self)._calibrate(prior)
 
     def _decision(self, rows: Any) -> np.ndarray:
-        return self._link(self._held_out(rows)) + self._shift
+        return self._link(self._held_out.model(rows)) + self._shift
 
 
-def _evenly_labelled(samples: Samples) -> tuple[Samples, np.ndarray]:
-    """Case-control samples in which every positive is as likely to be labelled, and their rows.
+def evenly_labelled(samples: Samples) -> tuple[Samples, np.ndarray]:
+    """Samples in which every positive is as likely to be labelled, and their rows' numbers.
 
-    A labelled row stands for 1 / e positives. In a single sample it also stays in the population,
-    so it is listed twice. The given rows always come last.
+    Under a known propensity e they are case-control data, and a labelled row stands for 1 / e
+    positives. In a single sample it also stays in the population, so it is listed twice. The given
+    rows always come last.
     """
-    labelled, propensity = samples.labelled, np.asarray(samples.propensity)
-    if not propensity.all():
+    take = np.arange(len(samples.labelled))
+    if samples.propensity is None:
+        return samples, take
+    if samples.checked is not None:
+        raise ValueError(
+            "checked assumes that every positive is as likely to be labelled, and propensity "
+            "says otherwise. Give one of the two."
+        )
+    if not samples.propensity.all():
         raise ValueError(
             "propensity is 0 in some rows, so no labelled row can stand for the positives there. "
             "Leave those rows out, or use PULogisticRegression, which extrapolates to them."
         )
-    again = np.flatnonzero(labelled & samples.population)
-    take = np.r_[again, np.arange(len(labelled))]
-    s = np.r_[np.ones(len(again), bool), ~samples.population]
-    weights = np.ones(len(take)) if samples.weights is None else samples.weights[take]
-    stands_for = 1 / propensity[take][s]
-    weights[s] *= stands_for / np.average(stands_for, weights=weights[s])
-    groups = None if samples.groups is None else samples.groups[take]
-    even = Samples(samples.rows[take], s, samples.target, "case-control", samples.seed)
-    return replace(even, weights=weights, groups=groups), take
+    again = np.flatnonzero(samples.labelled & samples.population)
+    take, s = np.r_[again, take], np.r_[np.ones(len(again), bool), ~samples.population]
+    return replace(samples.take(take), labelled=s, scenario="case-control").untilted(), take
 
 
 def _counted_prior(samples: Samples, groups: np.ndarray) -> PriorInterval:
     """In a single sample the prior is the mean of s / e (Horvitz and Thompson 1952)."""
-    found = samples.labelled / samples.propensity
-    weights = np.ones(len(found)) if samples.weights is None else samples.weights
+    found, weights = samples.labelled / samples.propensity, samples.weights
     mean = np.average(found, weights=weights)
     error = np.linalg.norm(np.bincount(groups, weights * (found - mean))) / weights.sum()
     ends = mean * np.exp(np.array([0, -1.96, 1.96]) * error / mean)

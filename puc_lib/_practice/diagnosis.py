@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from puc_lib._common.inputs import check_prior
-from puc_lib._common.samples import Samples, read_samples
+from puc_lib._common.samples import Reader, Samples
 from puc_lib._practice.prior import prior_of
 from puc_lib._practice.shift import Shift, measure_shift
 
@@ -132,12 +132,10 @@ def diagnose_shift(
     if X_target is None:
         raise ValueError("diagnose_shift needs X_target, the rows to compare X with.")
     prior = check_prior("prior", prior)
-    samples, names = read_samples(
-        X, y, X_target, scenario, preprocessor, pos_label, random_state, groups=groups
-    )
-    shift = measure_shift(
-        samples.rows, samples.population, samples.target, samples.seed, samples.groups
-    )
+    reader = Reader(scenario, preprocessor, pos_label, random_state)
+    samples = reader.read(X, y, X_target, groups=groups)
+    names = reader.feature_names() or [f"x{column}" for column in range(samples.rows.shape[1])]
+    shift = measure_shift(samples)
     explained = prior_of(samples.against_target()).estimate
     advice = f"No shift is detectable, so nothing needs correcting. Use {_DEFAULT}."
     bets: tuple[Bet, ...] = ()

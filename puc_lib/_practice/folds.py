@@ -12,9 +12,9 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from puc_lib._common.basis import Matrix
 from puc_lib._common.copies import distinct, equal_by_chance, is_nested, near_copies, partial_copies
 from puc_lib._common.population import Design
+from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream
 
 _MOST_ENTRIES = 2**20  # weights that count more rows than this are split less finely
@@ -45,25 +45,16 @@ class Entries:
         return gathered
 
 
-def tabulate(
-    rows: Matrix,
-    s: np.ndarray,
-    seed: int,
-    *,
-    scenario: str = "single-sample",
-    weights: np.ndarray | None = None,
-    groups: np.ndarray | None = None,
-    keys: np.ndarray | None = None,
-) -> Entries:
-    """Merge and group the rows. ``keys`` are equal for equal rows, if ``rows`` cannot tell.
+def tabulate(samples: Samples, keys: np.ndarray | None = None) -> Entries:
+    """Merge and group the rows. ``keys`` are equal for equal rows, if the rows cannot tell.
 
     Case-control data whose unlabelled sample holds every labelled row again become the single
     sample that they are.
     """
-    used = np.arange(len(s)) if weights is None else np.flatnonzero(weights)
-    weights = np.ones(len(s)) if weights is None else weights[used]
-    rows = rows if len(used) == len(s) else rows[used]
-    entry_of, s = np.full(len(s), -1), s[used].astype(int)
+    used, entry_of = np.flatnonzero(samples.weights), np.full(len(samples.weights), -1)
+    samples = samples if len(used) == len(entry_of) else samples.take(used)
+    rows, s, weights = samples.rows, samples.labelled.astype(int), samples.weights
+    scenario, groups, seed = samples.scenario, samples.groups, samples.seed
     first, value = distinct(rows, seed, None if keys is None else keys[used])
     draws = _draws(weights, 2 * value + s)
     labelled, unlabelled = (np.bincount(value, draws * (s == label)) for label in (1, 0))
@@ -75,7 +66,7 @@ def tabulate(
         scenario, weights, draws, s = "single-sample", weights * kept, draws * kept, s | (kept == 0)
         unlabelled = unlabelled - labelled
 
-    given = np.zeros_like(s) if groups is None else groups[used]
+    given = np.zeros_like(s) if groups is None else groups
     key = (2 * value + s) * (given.max() + 1) + given
     _, take, merged = np.unique(key, return_index=True, return_inverse=True)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -12,39 +12,37 @@ from threadpoolctl import ThreadpoolController
 from puc_lib._common.basis import Matrix
 from puc_lib._common.inputs import take_rows
 from puc_lib._practice.folds import Entries
+from puc_lib._practice.link import Link, calibrate
+from puc_lib._practice.mixture import Scores
 from puc_lib._practice.prior_curves import PriorInterval, prior_from_scores
 
 Scorer = Callable[[Any], np.ndarray]
-Learnt = TypeVar("Learnt", bound=Scorer)
-
 _thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
-class HeldOut(Generic[Learnt]):
-    """A learner of the label s, fitted without a prior. Calling it scores new rows.
+class HeldOut:
+    """A learner of the label s, fitted without a prior. ``model`` scores new rows.
 
     Scores rise with P(s = 1 | x), and are near zero where that is half its ``ceiling``.
     """
 
-    model: Learnt
+    model: Callable[..., np.ndarray]
     table: Entries
     entry_scores: np.ndarray  # of each entry of the table
     scores: np.ndarray  # of each given row
     ceiling: float
+    importance: Any = 1.0  # of each entry, to calibrate for a target
 
     @classmethod
     def of(
-        cls, model: Learnt, table: Entries, entry_scores: np.ndarray, rows: Any, ceiling: float
-    ) -> "HeldOut[Learnt]":
+        cls, model: Scorer, table: Entries, entry_scores: np.ndarray, rows: Any, ceiling: float
+    ) -> Self:
         """A row without weight was never learnt from, so the model itself scores it."""
         scores, unused = entry_scores[table.entry_of], np.flatnonzero(table.entry_of < 0)
         if len(unused):
             scores[unused] = model(take_rows(rows, unused))
         return cls(model, table, entry_scores, scores, ceiling)
-
-    def __call__(self, rows: Any) -> np.ndarray:
-        return self.model(rows)
 
     @property
     def groups(self) -> np.ndarray:
@@ -58,14 +56,14 @@ class HeldOut(Generic[Learnt]):
     def prior_interval(self, checked: np.ndarray | None = None) -> PriorInterval:
         """What the scores say of the prior. ``checked`` has 1, 0 or NaN for each given row."""
         table = self.table
-        return prior_from_scores(
-            self.entry_scores,
-            table.s == 1,
-            table.design,
-            checked=None if checked is None else table.gather(checked),
-            groups=table.groups,
-            weights=table.weights,
-        )
+        rows = Scores(self.entry_scores, table.weights, table.groups)
+        checked = None if checked is None else table.gather(checked)
+        return prior_from_scores(rows, table.s == 1, table.design, checked)
+
+    def link(self, prior: float) -> Link:
+        """The map from scores to the log-odds of a positive."""
+        weights = self.table.weights * self.importance
+        return calibrate(self.entry_scores, self.table.s, self.table.design, prior, weights)
 
 
 class Training(NamedTuple):

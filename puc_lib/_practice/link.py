@@ -26,14 +26,9 @@ class Link:
 
 
 def calibrate(
-    scores: np.ndarray,
-    s: np.ndarray,
-    design: Design,
-    prior: float,
-    weights: np.ndarray | None = None,
+    scores: np.ndarray, s: np.ndarray, design: Design, prior: float, weights: np.ndarray
 ) -> Link:
     """The likeliest map from held-out scores to the log-odds of a positive in the population."""
-    weights = np.ones(len(s)) if weights is None else weights
     c = design.label_frequency(prior)
     intercept, slopes = combine(_halves(scores), s, c, weights, np.ones(2), _PULL, _FLATTEST)
     return Link(intercept + design.offset(prior), slopes)

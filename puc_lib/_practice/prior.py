@@ -1,19 +1,20 @@
 """Estimating the class prior, and saying when the data cannot."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
-from puc_lib._common.inputs import check_choice, read_checked
-from puc_lib._common.samples import Samples, read_samples
+from puc_lib._common.inputs import check_choice
+from puc_lib._common.samples import Reader, Samples
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._paper.kernel_mean import MOST_ROWS, km_prior
 from puc_lib._practice.best_bin import best_bin
 from puc_lib._practice.blend import fit_blend
 from puc_lib._practice.held_out import HeldOut
-from puc_lib._practice.prior_curves import PriorInterval
+from puc_lib._practice.prior_curves import PriorInterval, doubt_of
 
 METHODS = ("bbe", "km1", "km2", "elkan-noto", "roc")
 
@@ -84,15 +85,14 @@ def estimate_prior(
     check_choice("method", method, METHODS)
     if checked is not None and method != "roc":
         raise ValueError(f"method={method!r} cannot use checked. Leave method at its default.")
-    samples, _ = read_samples(
-        X, y, None, scenario, preprocessor, pos_label, random_state, groups=groups
-    )
+    reader = Reader(scenario, preprocessor, pos_label, random_state)
+    samples = reader.read(X, y, groups=groups, checked=checked)
     if method == "roc":
-        return default_prior(samples, checked)
+        return default_prior(samples)
     if method in ("bbe", "elkan-noto"):
-        return named_prior(method, _held_out(samples))
-    rng, sides = stream(samples.seed, "prior"), (samples.positives, samples.unlabelled)
-    positives, unlabelled = (subsample(rows, MOST_ROWS, rng) for rows in sides)
+        return named_prior(method, fit_blend(samples))
+    rng, sides = stream(samples.seed, "prior"), (samples.labelled, samples.population)
+    positives, unlabelled = (subsample(samples.rows[side], MOST_ROWS, rng) for side in sides)
     return km_prior(positives, unlabelled, method)
 
 
@@ -163,27 +163,24 @@ def prior_interval(
     >>> found.identified, round(found.estimate, 1)
     (True, 0.2)
     """
-    per_row = {"groups": groups, "sample_weight": sample_weight}
-    samples, _ = read_samples(
-        X, y, None, scenario, preprocessor, pos_label, random_state, **per_row
-    )
-    interval = prior_of(samples, checked)
+    reader = Reader(scenario, preprocessor, pos_label, random_state)
+    samples = reader.read(X, y, groups=groups, checked=checked, sample_weight=sample_weight)
+    interval = prior_of(samples)
     if interval.warning:
         warnings.warn(interval.warning, stacklevel=2)
     return interval
 
 
-def prior_of(samples: Samples, checked: Any = None) -> PriorInterval:
-    """The default estimate and its interval, with no warning."""
-    checked = read_checked(checked, samples.labelled)
-    return _held_out(samples).prior_interval(checked)
+def prior_of(samples: Samples) -> PriorInterval:
+    """The default estimate and its interval, from the source alone and with no warning."""
+    return fit_blend(replace(samples, target=None)).prior_interval(samples.checked)
 
 
-def default_prior(samples: Samples, checked: Any = None) -> float:
+def default_prior(samples: Samples) -> float:
     """What ``prior=None`` uses."""
-    interval = prior_of(samples, checked)
-    if warning := interval.warning if interval.identified else interval.message:
-        warnings.warn(warning, stacklevel=3)
+    interval = prior_of(samples)
+    if doubt := doubt_of(interval):
+        warnings.warn(doubt, stacklevel=3)
     return interval.estimate
 
 
@@ -197,14 +194,3 @@ def named_prior(method: str, held_out: HeldOut) -> float:
         c = held_out.ceiling * np.average(expit(scores[labelled]), weights=table.weights[labelled])
         hidden = table.design.hidden(table.design.prior_at(c))
     return table.design.prior(float(np.clip(hidden, 0.001, 0.99)))
-
-
-def _held_out(samples: Samples) -> HeldOut:
-    return fit_blend(
-        samples.rows,
-        samples.labelled,
-        samples.seed,
-        scenario=samples.scenario,
-        weights=samples.weights,
-        groups=samples.groups,
-    )

@@ -89,34 +89,23 @@ class PriorInterval:
 
 
 def prior_from_scores(
-    scores: np.ndarray,
-    labelled: np.ndarray,
-    design: Design,
-    *,
-    checked: np.ndarray | None = None,
-    groups: np.ndarray | None = None,
-    weights: np.ndarray | None = None,
+    rows: Scores, labelled: np.ndarray, design: Design, checked: np.ndarray | None = None
 ) -> PriorInterval:
     """The prior of the population that ``design`` describes. It never warns.
 
-    Each array has a value for every row. ``scores`` are held out, and NaN where a row has none.
-    ``checked`` is 1, 0 or NaN. ``groups`` are integers from 0 up.
+    The scores are held out. ``checked`` is 1, 0 or NaN for every row.
     """
-    weights = np.ones(len(scores)) if weights is None else weights
-    groups = np.arange(len(scores)) if groups is None else groups
-    rows = Scores(scores.round(9), weights, groups)  # rounding keeps ties on every processor
-    counted, labelled = ~np.isnan(scores) & (weights > 0), labelled.astype(bool)
-    positives, unlabelled = rows[counted & labelled], rows[counted & ~labelled]
+    rows = replace(rows, scores=rows.scores.round(9))  # rounding keeps ties on every processor
+    positives, unlabelled = rows[labelled], rows[~labelled]
     belief = counted_belief(positives, unlabelled, design.floor)
     if belief is None:
         belief = fit_mixture(positives, unlabelled, band_edges(positives)).belief()
-    alone = _summarise(
-        belief, design, blind=_plain_negatives(positives, unlabelled) < _PLAINLY_NEGATIVE
-    )
+    blind = _plain_negatives(positives, unlabelled) < _PLAINLY_NEGATIVE
+    alone = _summarise(belief, design, blind=blind)
     if checked is None:
         return alone
 
-    seen = counted & ~labelled & ~np.isnan(checked)
+    seen = ~labelled & ~np.isnan(checked)
     checks = Checks(rows[seen], checked[seen] == 1)
     if fault := _fault(checks, positives, unlabelled, alone, design):
         return _with_warning(alone, f"The checks were left out. {fault} {_HOW_TO_CHECK}")
@@ -170,6 +159,13 @@ def _plain_negatives(positives: Scores, unlabelled: Scores) -> float:
     """The share of unlabelled rows below nearly every positive, less what chance may put there."""
     below = unlabelled.scores < positives.quantiles((0.01,))
     return float(np.average(below, weights=unlabelled.weights) - 3 / positives.effective_size())
+
+
+def doubt_of(interval: PriorInterval, given: float | None = None) -> str | None:
+    """What to warn of when the estimate is used, or else the ``given`` prior."""
+    if given is None:
+        return interval.warning if interval.identified else interval.message
+    return interval.objection(given) or interval.warning
 
 
 def with_ends(interval: PriorInterval, estimate: float, low: float, high: float) -> PriorInterval:

@@ -1,15 +1,16 @@
 """How a target differs from a source, from a model that learns to tell them apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from puc_lib._common.basis import Matrix, row_blocks, spacing, squared_distances, stack
+from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, effective_sample_size, stream, subsample
-from puc_lib._common.scaling import column_scales, rescale
+from puc_lib._common.scaling import column_scales, dense, rescale
 from puc_lib._practice.blend import fit_blend
 
 # A shift counts once the AUC passes one half by this many standard errors (about one false alarm
@@ -35,22 +36,18 @@ class Shift:
     distances: np.ndarray
 
 
-def measure_shift(
-    rows: Matrix,
-    population: np.ndarray,
-    target: Matrix,
-    seed: int,
-    groups: np.ndarray | None = None,
-) -> Shift:
-    """Compare the ``population`` among ``rows`` with ``target``. Held-out odds are the weights."""
-    rng = stream(seed, "diagnosis")
+def measure_shift(samples: Samples) -> Shift:
+    """Compare the source's population with the target. Held-out odds are the weights."""
+    rows, population, groups = samples.rows, samples.population, samples.groups
+    rng = stream(samples.seed, "diagnosis")
     seen = subsample(np.flatnonzero(population), TUNING_ROWS, rng)
-    source, target = rows[seen], subsample(target, TUNING_ROWS, rng)
+    source, target = rows[seen], subsample(samples.target, TUNING_ROWS, rng)
     is_target = np.arange(len(seen) + target.shape[0]) >= len(seen)
     both = None
     if groups is not None:
         both = np.r_[groups[seen], groups.max() + 1 + np.arange(target.shape[0])]
-    model = fit_blend(stack([source, target]), is_target, seed, groups=both, ceiling=1)
+    sides = Samples(stack([source, target]), is_target, None, "single-sample", samples.seed)
+    model = fit_blend(replace(sides, groups=both), ceiling=1)
     at_source, at_target = model.scores[~is_target], model.scores[is_target]
 
     # Rescaling the scores to fit the held-out rows flattens the weights if nothing has moved.
@@ -91,8 +88,7 @@ def _ks_distances(source: Matrix, target: Matrix) -> np.ndarray:
     """Each column's Kolmogorov-Smirnov distance. Sparse columns are filled in a few at a time."""
     distances = []
     for block in row_blocks(source.shape[1], 256):
-        sides = [side[:, block] for side in (source, target)]
-        sides = [side.toarray() if sparse.issparse(side) else side for side in sides]
+        sides = [dense(side[:, block]) for side in (source, target)]
         with np.errstate(all="ignore"):  # the p-value, which is not used, needs several rows
             distances.append(stats.ks_2samp(*sides, method="asymp").statistic)
     return np.concatenate(distances)

@@ -6,7 +6,7 @@ then corrected by the weighted mistakes of those chances in the source.
 """
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,10 +16,10 @@ from scipy.special import expit
 
 from puc_lib._common.encoder import TableEncoder
 from puc_lib._common.inputs import as_table, check_prior, is_raw, match_columns, read_labels
-from puc_lib._common.samples import Samples, read_samples
+from puc_lib._common.samples import Reader, Samples
 from puc_lib._practice.blend import fit_blend
 from puc_lib._practice.held_out import HeldOut
-from puc_lib._practice.link import calibrate
+from puc_lib._practice.prior_curves import doubt_of
 from puc_lib._practice.shift import measure_shift
 
 _Z = 1.96
@@ -107,10 +107,8 @@ def evaluate_on_target(
         frames = [pd.DataFrame(table, columns=columns).infer_objects() for table in (X, X_target)]
         if any(map(is_raw, frames)):
             (source, target), encoder = frames, TableEncoder()
-    samples, _ = read_samples(
-        source, y, target, scenario, encoder, pos_label, random_state, groups=groups
-    )
-    positive = read_labels(y, pos_label)[0][1]
+    reader = Reader(scenario, encoder, pos_label, random_state)
+    samples, positive = reader.read(source, y, target, groups=groups), reader.classes_[1]
     if positive not in list(classes := getattr(classifier, "classes_", [positive])):
         positive = read_labels(classes, None)[0][1]
     in_source, in_target = (
@@ -125,12 +123,8 @@ def evaluate_on_target(
             "sample of its rows, as puc score --audit does."
         )
     interval = evidence.held_out.prior_interval()
-    if prior is None:
-        priors = [interval.estimate, interval.low, interval.high]
-        doubt = None if interval.identified else interval.message
-    else:
-        priors, doubt = [prior], interval.objection(prior)
-    if doubt:
+    priors = [prior] if prior else [interval.estimate, interval.low, interval.high]
+    if doubt := doubt_of(interval, prior):
         warnings.warn(doubt, stacklevel=2)
     return evidence.figures(in_source, in_target, priors)
 
@@ -147,18 +141,15 @@ class Evidence:
 
     @classmethod
     def of(cls, samples: Samples) -> Self:
-        rows, target, seed, groups = samples.rows, samples.target, samples.seed, samples.groups
-        held_out = fit_blend(
-            rows, samples.labelled, seed, scenario=samples.scenario, groups=groups, target=target
-        )
-        shift = measure_shift(rows, samples.population, target, seed, held_out.groups)
-        return cls(samples, held_out, held_out(target), shift.weights, shift.outside_support)
+        held_out = fit_blend(samples)
+        shift = measure_shift(replace(samples, groups=held_out.groups))
+        at_target = held_out.model(samples.target)
+        return cls(samples, held_out, at_target, shift.weights, shift.outside_support)
 
     def chances(self, prior: float) -> tuple[np.ndarray, np.ndarray]:
         """Each source row's and each target row's chance of being positive."""
-        held_out, table = self.held_out, self.held_out.table
-        link = calibrate(held_out.entry_scores, table.s, table.design, prior, table.weights)
-        return expit(link(held_out.scores)), expit(link(self.at_target))
+        link = self.held_out.link(prior)
+        return expit(link(self.held_out.scores)), expit(link(self.at_target))
 
     def figures(
         self, in_source: np.ndarray, in_target: np.ndarray, priors: list[float]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from puc_lib._common.base import NO_OVERLAP, no_overlap
+from puc_lib._common.base import NO_OVERLAP, NO_TARGET, no_overlap
 from puc_lib._common.copies import distinct
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
@@ -17,13 +17,12 @@ from puc_lib._paper.workspace import Grid, Workspace
 _PHASE = 0.5**0.5  # irrational, so that no step falls on the border between two rows
 
 
-def importance_weights(samples: Samples, alpha: Any, owner: str) -> np.ndarray:
+def importance_weights(samples: Samples, alpha: Any, owner: str, level: int = 3) -> np.ndarray:
     """RuLSIF's ratio at each row, with a mean of one over the population. None weights nothing."""
     if not (alpha is None or (isinstance(alpha, Real) and 0 <= float(alpha) <= 1)):
         raise ValueError(f"alpha must be None or a number between 0 and 1, not {alpha!r}.")
     if alpha is not None and samples.target is None:
-        message = f"{owner} got no X_target, so it is fitted as if nothing shifted."
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(NO_TARGET.format(owner), stacklevel=level)
     if alpha is None or samples.target is None:
         return np.ones(len(samples.labelled))
     first, positive, population = merged(samples)
@@ -47,8 +46,7 @@ def merged(samples: Samples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
     A fit that sees nothing else cannot tell a weight from repeats, and no fold splits copies.
     """
-    weights = np.ones(len(samples.labelled)) if samples.weights is None else samples.weights
-    kept = np.flatnonzero(weights)
+    weights, kept = samples.weights, np.flatnonzero(samples.weights)
     first, which = distinct(samples.rows[kept], samples.seed)
     order = stream(samples.seed, "shuffle").permutation(len(first))
     positive, population = (

@@ -191,15 +191,17 @@ class PULogisticRegression(LogOddsClassifier):
             X, y, sample_weight=sample_weight, groups=groups, propensity=propensity
         )
         if samples.scenario == "case-control":
-            prior = self._source_prior(_untilted(samples))
+            prior = self._source_prior(samples.untilted())
             samples = _without_twins(samples, prior)
+        kept = samples.weights > 0
+        samples = samples if kept.all() else samples.take(kept)
         if self.propensity_columns is None:
             for name in _OF_THE_PROPENSITY:  # left by an earlier fit
                 self.__dict__.pop(f"propensity_{name}", None)
-            self._fit_classes(_counted(samples), prior)
+            self._fit_classes(samples, prior)
         else:
             columns = named_columns(X, self.propensity_columns, "propensity_columns")
-            self._fit_jointly(samples, prior, columns)
+            self._fit_jointly(samples, prior, columns, kept)
         return self
 
     def _decision(self, rows: Matrix) -> np.ndarray:
@@ -223,9 +225,9 @@ class PULogisticRegression(LogOddsClassifier):
 
     def _fit_classes(self, samples: Samples, prior: float | None) -> None:
         """Fit at the known propensities, at the c that ``prior`` implies, or at the best c."""
-        matrix, counts = ModelMatrix.of(samples.rows), _counts(samples)
+        matrix, counts = ModelMatrix.of(samples.rows), samples.weights
         s, share = samples.labelled.astype(float), samples.design.labelled_share
-        problem = Likelihood(matrix.design, s, self.ridge, _counts(_untilted(samples)))
+        problem = Likelihood(matrix.design, s, self.ridge, samples.untilted().weights)
         search, best, offset = Search(problem), None, 0.0
         c: Frequency
         if samples.propensity is not None and samples.scenario == "single-sample":
@@ -256,8 +258,8 @@ class PULogisticRegression(LogOddsClassifier):
             prior, c = prior or problem.mean(eta), problem.mean(c * eta) / problem.mean(eta)
         self.label_frequency_, self.prior_ = c, cast(float, prior)
 
-    def _fit_jointly(self, samples: Samples, prior: float | None, columns: pd.DataFrame) -> None:
-        """Fit the class and the propensity together."""
+    def _fit_jointly(self, samples: Samples, prior: float | None, columns: Any, kept: Any) -> None:
+        """Fit the class and the propensity together. ``samples`` are the ``kept`` rows."""
         if prior is not None:  # refuses a prior below the labelled share
             label_frequency_from_prior(prior, samples.design.labelled_share, scenario=self.scenario)
         elif columns.shape[1] == self.n_features_in_:
@@ -266,8 +268,7 @@ class PULogisticRegression(LogOddsClassifier):
                 "places. Leave out a column that tells of the class alone, or give the prior."
             )
         values, self.propensity_features_ = with_indicators(columns, "propensity_columns")
-        kept, samples = _counts(samples) > 0, _counted(samples)
-        s, counts = samples.labelled.astype(float), _counts(samples)
+        s, counts = samples.labelled.astype(float), samples.weights
         matrices = ModelMatrix.of(samples.rows), ModelMatrix.of(values[kept]).standardised(counts)
         problems = [Likelihood(matrix.design, s, self.ridge, counts) for matrix in matrices]
         joint = Joint(problems[0], problems[1], prior)
@@ -308,39 +309,15 @@ class PULogisticRegression(LogOddsClassifier):
             warnings.warn(trouble, ConvergenceWarning, stacklevel=4)
 
 
-def _counts(samples: Samples) -> np.ndarray:
-    return np.ones(len(samples.labelled)) if samples.weights is None else samples.weights
-
-
-def _counted(samples: Samples) -> Samples:
-    """Without the rows whose weight is zero."""
-    kept = _counts(samples) > 0
-    if kept.all():
-        return samples
-    names = "rows", "labelled", "weights", "groups", "propensity"
-    given = {name: getattr(samples, name) for name in names}
-    return replace(samples, **{name: v[kept] for name, v in given.items() if v is not None})
-
-
-def _untilted(samples: Samples) -> Samples:
-    """Case-control data with weights that make the labelled rows typical positives again."""
-    if samples.propensity is None or samples.scenario != "case-control":
-        return samples
-    weights, labelled = _counts(samples).copy(), samples.labelled
-    inverse = 1 / samples.propensity[labelled]
-    weights[labelled] *= inverse / np.average(inverse, weights=weights[labelled])
-    return replace(samples, weights=weights, propensity=None)
-
-
 def _without_twins(samples: Samples, prior: float) -> Samples:
     """Case-control data whose unlabelled rows include every positive are a single sample."""
-    plain = samples.groups is None and samples.propensity is None and (_counts(samples) == 1).all()
+    plain = samples.groups is None and samples.propensity is None and (samples.weights == 1).all()
     s, value = samples.labelled, distinct(samples.rows, samples.seed)[1]
     labelled, unlabelled = np.bincount(value, s), np.bincount(value, ~s)
     if not (plain and s.sum() < prior * (~s).sum() and is_nested(labelled, unlabelled)):
         return samples
     keep = s | (pd.Series(~s).groupby(value).cumsum().to_numpy() > labelled[value])
-    return Samples(samples.rows[keep], samples.labelled[keep], None, "single-sample", samples.seed)
+    return replace(samples.take(keep), scenario="single-sample")
 
 
 def _warn_if_flat(search: Search, best: Ascent) -> None:

@@ -11,7 +11,8 @@ from sklearn.utils.validation import has_fit_parameter
 
 import puc_lib
 from puc_lib._common.inputs import check_choice, check_prior
-from puc_lib._common.population import SCENARIOS, Design, in_population
+from puc_lib._common.population import SCENARIOS, Design
+from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._practice.prior_curves import with_ends
 from puc_lib._practice.shift import Shift, measure_shift
@@ -115,8 +116,10 @@ def fit_models(
     noise = np.sqrt((1 / n_positives + 1 / np.sum(y == 0)) / 12)
     if X_target is not None:
         step("comparing the files")
-        population = in_population(y, scenario)
-        shift = measure_shift(X.to_numpy(), population, X_target.to_numpy(), seed, problem.groups)
+        samples = Samples(
+            X.to_numpy(), y, X_target.to_numpy(), scenario, seed, None, problem.groups
+        )
+        shift = measure_shift(samples)
     is_guessing = aucs["model"] < 0.5 + NOISE_MULTIPLE * noise
     return Fits(auto, model, held_out, aucs, n_positives, is_guessing, shift)
 

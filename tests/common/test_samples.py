@@ -67,7 +67,7 @@ def test_the_nan_tag_follows_the_preprocessor(preprocessor, allowed):
 
 
 def test_rows_with_no_group_are_not_one_group():
-    assert read_groups(["a", None, "a", np.nan, 7], 5).tolist() == [0, 2, 0, 3, 1]
+    assert read_groups(["a", None, "a", np.nan, 7], np.zeros(5)).tolist() == [0, 2, 0, 3, 1]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from puc_lib import PULogisticRegression
 from puc_lib._common import copies
 from puc_lib._common.population import Design
+from puc_lib._common.samples import Samples
 from puc_lib._practice import smooth
 from puc_lib._practice.blend import fit_blend
 from puc_lib._practice.folds import tabulate
@@ -15,6 +16,10 @@ from puc_lib._practice.held_out import Training
 from puc_lib._practice.link import calibrate
 from puc_lib._slides import likelihood
 from tests.samples import two_normals
+
+
+def samples(X, s, scenario="single-sample", groups=None):
+    return Samples(X, s, None, scenario, 0, groups=groups)
 
 
 def test_one_newton_step_is_close_to_refitting_without_the_fold(monkeypatch):
@@ -35,7 +40,7 @@ def test_one_newton_step_is_close_to_refitting_without_the_fold(monkeypatch):
 @pytest.mark.parametrize("repeats", [1, 3])
 def test_held_out_scores_find_nothing_in_noise(repeats):
     X, s = two_normals(200, 400, gap=0, columns=10)
-    scores = fit_blend(X.repeat(repeats, axis=0), s.repeat(repeats), 0).scores
+    scores = fit_blend(samples(X.repeat(repeats, axis=0), s.repeat(repeats))).scores
     assert roc_auc_score(s, scores[::repeats]) == pytest.approx(0.5, abs=0.08)
 
 
@@ -44,7 +49,7 @@ def test_the_link_recovers_a_known_curve():
     scores = rng.normal(size=20_000)
     chances = expit(2 * scores - 1)
     s = 1.0 * (rng.random(len(scores)) < 0.4 * chances)
-    link = calibrate(scores, s, Design.of(s, "single-sample"), s.mean() / 0.4)
+    link = calibrate(scores, s, Design.of(s, "single-sample"), s.mean() / 0.4, np.ones(len(s)))
     assert np.abs(expit(link(scores)) - chances).max() < 0.05
 
 
@@ -52,7 +57,7 @@ def test_the_link_recovers_a_known_curve():
 def test_copies_and_groups_share_a_fold_key(kind):
     X, s = two_normals(columns=5)
     X[1], groups = X[100], np.arange(len(s)) // 2
-    table = tabulate(kind(X), s, 0, groups=groups)
+    table = tabulate(samples(kind(X), s, groups=groups))
     fold_keys = table.fold_keys[table.entry_of]
     assert_array_equal(fold_keys[::2], fold_keys[1::2])
     assert fold_keys[0] == fold_keys[101] and len(set(fold_keys)) == len(s) / 2 - 1
@@ -60,7 +65,7 @@ def test_copies_and_groups_share_a_fold_key(kind):
 
 def test_unrelated_rows_are_left_apart_and_dealt_evenly():
     X, s = two_normals(columns=2)
-    table = tabulate(X, s, 0)
+    table = tabulate(samples(X, s))
     assert len(set(table.groups)) == len(s)
     assert_array_equal(np.bincount(table.fold_keys % 4, table.s), 15)
 
@@ -70,7 +75,7 @@ def test_near_copies_are_found(patch_rows, monkeypatch):
     monkeypatch.setattr(copies, "_PATCH_ROWS", patch_rows)
     X, s = two_normals(200, 400, columns=8)
     rows = X.repeat(2, axis=0) + np.random.default_rng(1).normal(0, 0.02, (1200, 8))
-    table = tabulate(rows, s.repeat(2), 0)
+    table = tabulate(samples(rows, s.repeat(2)))
     groups = table.groups[table.entry_of]
     assert np.mean(groups[::2] == groups[1::2]) > 0.95 and len(set(groups)) > 500
 
@@ -79,7 +84,7 @@ def test_rows_equal_by_chance_are_separate_unless_the_table_was_repeated():
     X, s = two_normals(gap=1)
     X = 1.0 * (X > 0)
     for repeats in (1, 2):
-        table = tabulate(np.tile(X, (repeats, 1)), np.tile(s, repeats), 0)
+        table = tabulate(samples(np.tile(X, (repeats, 1)), np.tile(s, repeats)))
         assert len(set(table.groups)) == len(s)
 
 
@@ -89,7 +94,7 @@ def test_positives_inside_the_unlabelled_sample_are_listed_once(kind):
     rows = np.random.default_rng(0).normal(size=(10, 3))
     unlabelled = rows[[5, 0, 1, 6, 1, 2, 7, 8]]
     X, s = kind(np.concatenate([rows[:3], unlabelled])), np.arange(11) < 3
-    assert tabulate(X, s, 0, scenario="case-control").design == Design("single-sample", 3 / 8)
+    assert tabulate(samples(X, s, scenario="case-control")).design == Design("single-sample", 3 / 8)
     nested = PULogisticRegression(0.5, ridge=0.1).fit(X, s)
     once = PULogisticRegression(0.5, ridge=0.1, scenario="single-sample")
     once.fit(kind(rows[[0, 1, 2, 5, 6, 1, 7, 8]]), np.arange(8) < 3)

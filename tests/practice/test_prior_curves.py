@@ -9,6 +9,12 @@ from puc_lib._practice.mixture import Scores
 from puc_lib._practice.prior_curves import PriorInterval, percentages, prior_from_scores, with_ends
 
 
+def interval_of(scores, s, design, checked=None, groups=None, weights=None):
+    weights = np.ones(len(s)) if weights is None else weights
+    groups = np.arange(len(s)) if groups is None else groups
+    return prior_from_scores(Scores(scores, weights, groups), s.astype(bool), design, checked)
+
+
 class Ranking:
     """Normal scores ``gap`` apart. A share ``lookalikes`` of the negatives score as positives."""
 
@@ -33,7 +39,7 @@ class Ranking:
     def interval(self, rows=None, **options):
         if rows is not None:
             options["checked"] = self.checked(rows)
-        return prior_from_scores(self.scores, self.s, self.design, **options)
+        return interval_of(self.scores, self.s, self.design, **options)
 
 
 def ends(found):
@@ -80,7 +86,7 @@ def test_the_interval_holds_the_truth_nine_times_in_ten():
 def test_only_the_order_of_the_scores_matters():
     data = Ranking(0.2, 2)
     order = data.rng.permutation(len(data.s))
-    again = prior_from_scores(np.exp(data.scores[order]), data.s[order], data.design)
+    again = interval_of(np.exp(data.scores[order]), data.s[order], data.design)
     assert ends(again) == pytest.approx(ends(data.interval()))
 
 
@@ -95,7 +101,7 @@ def test_tied_scores(scenario):
 
 def test_one_labelled_row_identifies_nothing():
     s = np.arange(50) == 49
-    found = prior_from_scores(np.arange(50.0), s, Design.of(s, "case-control"))
+    found = interval_of(np.arange(50.0), s, Design.of(s, "case-control"))
     assert not found.identified and 0 < found.low < found.estimate < found.high < 1
 
 
@@ -104,10 +110,10 @@ def test_copies_in_a_group_count_once_and_so_does_a_weight():
     rows, checked = np.arange(1000).repeat(3), data.checked(data.top(60))
     thrice = data.scores[rows], data.s[rows], data.design
     once = ends(data.interval(checked=checked))
-    grouped = prior_from_scores(*thrice, checked=checked[rows], groups=rows)
+    grouped = interval_of(*thrice, checked=checked[rows], groups=rows)
     assert ends(grouped) == pytest.approx(once)
     assert ends(data.interval(checked=checked, weights=np.full(1000, 3.0))) == pytest.approx(once)
-    assert prior_from_scores(*thrice, checked=checked[rows]).high < once[2]
+    assert interval_of(*thrice, checked=checked[rows]).high < once[2]
 
 
 def test_groups_of_unrelated_rows_cost_little():
