@@ -5,6 +5,7 @@ at random, or the half that a logistic regression on the true classes finds most
 the real data. No audit changes a fit, so many audits share one.
 """
 
+import copy
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from puc_lib.tables._audit import draw_audit
 from puc_lib.tables._checks import read_answers
 from puc_lib.tables._fitting import Fits, Request, fit_models
 from puc_lib.tables._listing import Listing, make_list
-from puc_lib.tables._problem import Problem, load_problem
+from puc_lib.tables._problem import Problem
 
 SEEDS = range(3)  # the constants were set on seeds from 100 up, and on these tasks alone
 SEEN = ("mortality", "spam", "hotel", "diamonds")
@@ -30,12 +31,12 @@ def draw(task: str, seed: int) -> Iterator[tuple[str, Problem, np.ndarray]]:
     """For each kind of marks, one table and then two files, with the scored rows' truth."""
     trial = benchmark.load_task(task).draw(seed)
     (X, fair), truth = trial.pu_data(), trial.pn_data()[1] == 1
-    encoded = load_problem(X.assign(marked=fair), None, "marked").X
+    encoded = Problem(X.assign(marked=fair), None, "marked").X
     ease = LogisticRegression(max_iter=1000).fit(encoded, truth).decision_function(encoded)
     sides = (None, truth), (trial.target, np.asarray(trial.target_labels) == 1)
     for name, marks in (("Fair", fair), ("Obvious", truth & (ease >= np.median(ease[truth])))):
         for target, scored in sides:
-            yield name, load_problem(X.assign(marked=marks), target, "marked"), scored
+            yield name, Problem(X.assign(marked=marks), target, "marked"), scored
 
 
 def lists(problem: Problem, fits: Fits, truth: np.ndarray) -> Iterator[tuple[str, Listing]]:
@@ -44,7 +45,8 @@ def lists(problem: Problem, fits: Fits, truth: np.ndarray) -> Iterator[tuple[str
     yield "none", (first := make_list(problem, blank, fits, REQUEST))
     order, checks = first.order, np.full(len(truth), np.nan)
     checks[order[:CHECKS]] = truth[order[:CHECKS]]
-    checked = replace(problem, checked_target=checks)  # with one table, these are its own
+    checked = copy.copy(problem)
+    checked.checked_target = checks  # with one table, these are its own
     answers = read_answers(checked)
     refitted = fits if problem.target else fit_models(checked, answers, REQUEST)
     yield f"top {CHECKS}", make_list(checked, answers, refitted, REQUEST)

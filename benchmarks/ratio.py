@@ -4,7 +4,8 @@ import numpy as np
 from densratio import densratio
 
 from benchmarks.common import report, timed
-from puc_lib._paper.ratio import Ratio, RatioSearch
+from puc_lib._common.basis import Model
+from puc_lib._paper.ratio import RatioSearch
 from puc_lib._paper.workspace import Grid, Workspace
 
 SEEDS = 20
@@ -22,7 +23,7 @@ def trial(alpha: float, seed: int) -> list[float]:
         lambda: densratio(target + 0.5, source, method="RuLSIF", alpha=alpha, verbose=False, **grid)
     )
 
-    def fit() -> Ratio:
+    def fit() -> Model:
         space = Workspace(samples, Grid(), seed)
         space.centres, space.bandwidths = np.asarray(theirs.kernel_info.centers), widths
         return RatioSearch(space, [alpha]).fit(alpha)

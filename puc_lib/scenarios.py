@@ -9,14 +9,13 @@ With ``replace=False`` no row is drawn twice into the same sample.
 """
 
 from collections.abc import Callable
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import indexable
 
-from puc_lib._common.inputs import take_rows
+from puc_lib._common.inputs import check_choice, check_count, check_share, label_chances, take_rows
 from puc_lib._common.population import SCENARIOS, Design
 
 __all__ = [
@@ -86,18 +85,7 @@ def single_sample(
     X, classes, positive = _population(X, y)
     if (label_frequency is None) == (propensity is None):
         raise ValueError("Give exactly one of label_frequency and propensity.")
-    if propensity is None:
-        _check_fraction("label_frequency", label_frequency, one_allowed=True)
-        chance = np.full(len(classes), label_frequency)
-    else:
-        chance = np.asarray(propensity(X) if callable(propensity) else propensity, dtype=float)
-        if chance.shape != classes.shape:
-            raise ValueError(
-                f"propensity must give one value for each of the {len(classes)} rows; "
-                f"got shape {chance.shape}."
-            )
-        if not np.all((chance >= 0) & (chance <= 1)):
-            raise ValueError("propensity must lie between 0 and 1 in every row.")
+    chance = label_chances(X, len(classes), label_frequency, propensity)
     labelled = positive & (np.random.default_rng(random_state).random(len(classes)) < chance)
     return Sample(X, labelled.astype(int), classes)
 
@@ -240,7 +228,7 @@ def label_frequency_from_prior(
     >>> round(label_frequency_from_prior(0.25, 0.2, scenario="single-sample"), 3)
     0.8
     """
-    _check_fraction("prior", prior)
+    check_share("prior", prior)
     design = _design(labelled_share, scenario)
     if prior < design.floor * (1 - 1e-12):
         raise ValueError(
@@ -271,7 +259,7 @@ def prior_from_label_frequency(
     >>> round(prior_from_label_frequency(0.4, 0.06, scenario="single-sample"), 3)
     0.15
     """
-    _check_fraction("label_frequency", label_frequency, one_allowed=True)
+    check_share("label_frequency", label_frequency, may_be_one=True)
     design = _design(labelled_share, scenario)
     if label_frequency < labelled_share:
         raise ValueError(
@@ -297,21 +285,12 @@ def _population(X: Any, y: ArrayLike) -> tuple[Any, np.ndarray, np.ndarray]:
 def _draw(
     pool: np.ndarray, kind: str, size: int, name: str, replace: bool, rng: np.random.Generator
 ) -> np.ndarray:
-    if not isinstance(size, Integral) or size < 1:
-        raise ValueError(f"{name} must be a whole number of at least 1; got {size!r}.")
+    check_count(name, size, 1)
     if len(pool) < (1 if replace else size):
         raise ValueError(f"{name}={size}, but the population has {len(pool)} {kind}.")
     return rng.choice(pool, size, replace=replace)
 
 
-def _check_fraction(name: str, value: Any, *, one_allowed: bool = False) -> None:
-    if not (isinstance(value, Real) and (0 < float(value) < 1 or (one_allowed and value == 1))):
-        interval = "(0, 1]" if one_allowed else "(0, 1)"
-        raise ValueError(f"{name} must be a number in {interval}; got {value!r}.")
-
-
 def _design(labelled_share: float, scenario: str) -> Design:
-    _check_fraction("labelled_share", labelled_share)
-    if scenario not in SCENARIOS:
-        raise ValueError(f"scenario must be 'case-control' or 'single-sample'; got {scenario!r}.")
-    return Design(scenario, labelled_share, fewest_hidden=0.0)
+    check_choice("scenario", scenario, SCENARIOS)
+    return Design(scenario, check_share("labelled_share", labelled_share), fewest_hidden=0.0)

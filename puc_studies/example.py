@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 
 from puc_lib.benchmark import TASKS
-from puc_lib.benchmark._compare import comparison
+from puc_lib.benchmark._compare import Contest
 
 
 class OddsRule(BaseEstimator):
@@ -31,11 +31,11 @@ class OddsRule(BaseEstimator):
 
 
 EXPERIMENTS = (
-    comparison(
+    Contest({"odds rule": OddsRule()}, "both", [], None).experiment(
         "odds_rule",
         "A ten-line estimator on the trials of Table 2",
-        {"odds rule": OddsRule()},
         (*TASKS["table2"], "digits-median-split"),
-        100,
+        trials=100,
+        seed=0,
     ),
 )

@@ -20,7 +20,7 @@ from puc_lib._common.population import Design
 from puc_lib._paper.least_squares import pu_terms
 from puc_lib._paper.workspace import Grid, Workspace
 from puc_lib.benchmark import TASKS, Experiment, Row, Trial
-from puc_lib.benchmark._compare import comparison
+from puc_lib.benchmark._compare import Contest
 from puc_lib.tables import TableEncoder
 from puc_studies.leads import tuned_on_squared_loss
 
@@ -138,15 +138,12 @@ def choice_report(frame: pd.DataFrame) -> str:
 
 
 EXPERIMENTS = (
-    comparison(
+    Contest(METHODS, "source", ["supervised"], TableEncoder()).experiment(
         "real_shifts",
         "PU methods and a supervised booster on eight real shifts",
-        METHODS,
         TASKS["real"],
         TRIALS,
-        priors="source",
-        supervised=["supervised"],
-        preprocessor=TableEncoder(),
+        seed=0,
     ),
     Experiment.on_tasks(
         "model_choice",

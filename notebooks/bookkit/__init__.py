@@ -1,8 +1,7 @@
 """The bookkeeping that the chapters share. It is part of the book, not of `puc_lib`."""
 
-from puc_lib._plots import colour
-
 from .claims import above, agrees, below, claim, identity, summary, untestable
+from .colours import colour
 from .figures import legend, shades, show
 from .outputs import glue, listed, pin
 from .results import record

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 
-from puc_lib._plots import colour
+from .colours import colour
 
 PHONE_COLUMN = 358  # pixels of a page that is 390 wide
 SMALLEST_TEXT = 9  # pixels

@@ -8,7 +8,7 @@ import sklearn  # noqa: F401  (loads the BLAS and OpenMP libraries, so that they
 from matplotlib.rcsetup import cycler
 from threadpoolctl import threadpool_limits
 
-from puc_lib._plots import INK, colour
+from .colours import INK, colour
 
 # The loaders import tqdm, which in a notebook warns of missing widgets that no chapter uses.
 with warnings.catch_warnings(action="ignore"):

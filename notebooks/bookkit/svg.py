@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from puc_lib import _plots
-
+from . import colours
 from .outputs import format_number
 
 WIDTH, HEIGHT = 400, 300
@@ -77,9 +76,9 @@ def bars(
 
 def _mark(shape: str, x: Any, y: Any, size: Any, label: str, colour: str, panel: int) -> Mark:
     x, y, size = np.broadcast_arrays(*(np.atleast_1d(np.asarray(a, float)) for a in (x, y, size)))
-    colour = colour if colour.startswith("#") else _plots.colour(colour or label)
+    colour = colour if colour.startswith("#") else colours.colour(colour or label)
     # Ink follows the page's text, so that it shows on a dark page too.
-    return Mark(shape, x, y, size, label, colour.replace(_plots.INK, "currentColor"), panel)
+    return Mark(shape, x, y, size, label, colour.replace(colours.INK, "currentColor"), panel)
 
 
 def _whole(values: np.ndarray, scale: int = 1) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What every classifier shares: labels in the caller's coding, the prior, and a valid score."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,11 @@ NO_TARGET = "{} got no X_target, so it is fitted as if nothing shifted."
 
 
 class BasePUClassifier(ClassifierMixin, SampleEstimator):
-    """A subclass's ``fit`` calls ``_read_fit`` and sets ``prior_``; ``_decision`` is its g(x)."""
+    """A subclass's ``fit`` calls ``_read_fit`` and sets ``prior_`` and ``_model``, its g(x)."""
 
     prior: float | None
     prior_: float
-
-    def _decision(self, rows: Matrix) -> np.ndarray:
-        raise NotImplementedError
+    _model: Callable[[Matrix], np.ndarray]
 
     def _source_prior(self, samples: Samples) -> float:
         """The prior as given, or else estimated."""
@@ -48,7 +47,8 @@ class BasePUClassifier(ClassifierMixin, SampleEstimator):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The score g(x) of each row. Above zero means positive, which is ``classes_[1]``."""
-        return self._decision(self._read(X))
+        rows = self._read(X)
+        return self._model(rows)
 
     def predict(self, X: Any) -> np.ndarray:
         """The predicted class of each row, in the coding of the ``y`` given to ``fit``."""

@@ -1,6 +1,6 @@
 """Basis functions phi, and the model g(x) = beta' phi(x) built on them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,15 +78,16 @@ Basis = GaussianBasis | LinearBasis
 
 @dataclass(frozen=True)
 class Model:
-    """The function coef' basis(x) + intercept."""
+    """The function coef' basis(x) + intercept, held at ``lowest`` or above."""
 
-    basis: Basis
+    basis: Callable[[Matrix], Matrix]
     coef: np.ndarray
     intercept: float = 0.0
+    lowest: float = -np.inf
 
     def __call__(self, rows: Matrix) -> np.ndarray:
         values = [self.basis(rows[block]) @ self.coef for block in row_blocks(rows.shape[0])]
-        return np.concatenate(values) + self.intercept
+        return np.maximum(np.concatenate(values) + self.intercept, self.lowest)
 
 
 def spacing(rows: Matrix, probes: Matrix, allowed: Any = True) -> np.ndarray:

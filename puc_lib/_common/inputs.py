@@ -20,14 +20,16 @@ def check_choice(name: str, value: Any, choices: Sequence[str]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
+def check_share(name: str, value: Any, may_be_one: bool = False) -> float:
+    if not (isinstance(value, Real) and (0 < float(value) < 1 or (may_be_one and value == 1))):
+        ends = "between 0 and 1, in (0, 1]" if may_be_one else "strictly between 0 and 1, in (0, 1)"
+        raise ValueError(f"{name} must be a share {ends}, but is {value!r}.")
+    return float(value)
+
+
 def check_prior(name: str, value: Any) -> float | None:
     """A prior as a float, or None."""
-    if value is not None and not (isinstance(value, Real) and 0 < float(value) < 1):
-        raise ValueError(
-            f"{name} is a share of positives, so it must lie strictly between 0 and 1, in (0, 1), "
-            f"but is {value!r}."
-        )
-    return None if value is None else float(value)
+    return None if value is None else check_share(name, value)
 
 
 def check_count(name: str, value: Any, least: int) -> None:
@@ -153,6 +155,14 @@ def read_propensity(propensity: Any, labelled: np.ndarray) -> np.ndarray:
     if not chances[labelled].all():
         raise ValueError("propensity is 0 in a labelled row, which then could not have a label.")
     return chances
+
+
+def label_chances(X: Any, n_rows: int, label_frequency: Any, propensity: Any) -> np.ndarray:
+    """The chances for a simulation: ``propensity``, which may be a function of X, or a constant."""
+    if propensity is None:
+        return np.full(n_rows, check_share("label_frequency", label_frequency, may_be_one=True))
+    given = propensity(X) if callable(propensity) else propensity
+    return read_propensity(given, np.zeros(n_rows, bool))
 
 
 #: The reader of each argument that has a value for every row. It takes the labels too.

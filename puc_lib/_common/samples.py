@@ -152,9 +152,12 @@ class SampleEstimator(BaseEstimator):
         """Validate and preprocess rows to predict on."""
         check_is_fitted(self)
         X = inputs.match_columns(inputs.as_table(X), self._columns, "X")
-        rows = self._transform(X, "X")
+        rows = self._for_model(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         return rows
+
+    def _for_model(self, X: Any) -> Any:
+        return self._transform(X, "X")
 
     def _transform(self, X: Any, name: str) -> Matrix:
         """Preprocessed rows, as sparse or as dense as the source's."""

@@ -1,40 +1,42 @@
 """The squared-loss classifiers that need no weights, because one class has not moved."""
 
 import warnings
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
-from puc_lib._common.base import NO_OVERLAP, NO_TARGET, estimated_prior, no_overlap
+from puc_lib._common.base import NO_OVERLAP, NO_TARGET, estimated_prior
 from puc_lib._common.inputs import check_prior
-from puc_lib._paper.least_squares import fixed_negative_terms, pu_terms
+from puc_lib._common.samples import Samples
+from puc_lib._paper.least_squares import Term, fixed_negative_terms, pu_terms
 from puc_lib._paper.selection import select
 from puc_lib._paper.steps import LeastSquaresClassifier
-from puc_lib._paper.workspace import Workspace
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class _TargetRowsClassifier(LeastSquaresClassifier):
-    """The parameters of a classifier whose risk averages over target rows."""
+    """A classifier whose risk averages over target rows. A subclass gives its ``_terms``."""
 
-    prior: float | None = None
-    _: KW_ONLY
     target_prior: float | None = None
     scenario: str = "case-control"
-    basis: str = "gaussian"
-    bandwidths: Any = None
-    ridges: Any = None
-    n_centres: int = 200
-    n_folds: int = 5
-    preprocessor: Any = None
-    pos_label: Any = None
-    random_state: Any = None
 
-    def _warn_of_target(self, space: Workspace) -> None:
-        """These methods use no weights, so they can be fitted whatever the target is like."""
-        if "target" not in space.samples:
-            warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=3)
-        elif no_overlap(space.tuning["source"], space.centres, space.seed):
-            warnings.warn(NO_OVERLAP, stacklevel=3)
+    def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
+        """Fit to source rows ``X``, their PU labels ``y``, and unlabelled rows ``X_target``.
+
+        Rows with the same value in ``groups`` stay together in every fold of cross-validation.
+        """
+        samples = self._read_fit(X, y, X_target, groups=groups)
+        space, prior = self._workspace(samples), self._source_prior(samples)
+        self.target_prior_ = check_prior("target_prior", self.target_prior) or prior
+        if samples.target is None:
+            warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=2)
+            self.target_prior_ = prior
+        elif space.is_apart():  # there are no weights, so any target can be fitted
+            warnings.warn(NO_OVERLAP, stacklevel=2)
+        terms = pu_terms(prior) if samples.target is None else self._terms(samples, prior)
+        return self._keep(select(terms, space, self.basis), space, prior)
+
+    def _terms(self, samples: Samples, prior: float) -> list[Term]:
+        raise NotImplementedError
 
 
 class PUcTeClassifier(_TargetRowsClassifier):
@@ -103,23 +105,10 @@ class PUcTeClassifier(_TargetRowsClassifier):
     array([1, 0])
     """
 
-    def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
-        """Fit to source rows ``X``, their PU labels ``y``, and unlabelled rows ``X_target``.
-
-        Rows with the same value in ``groups`` stay together in every fold of cross-validation.
-        """
-        samples = self._read_fit(X, y, X_target, groups=groups)
-        space, prior = self._workspace(samples), self._source_prior(samples)
-        given = check_prior("target_prior", self.target_prior)
-        self._warn_of_target(space)
-        if samples.target is None:
-            self.target_prior_, terms = prior, pu_terms(prior)
-        else:
-            if given is None and self.prior is None:
-                given = estimated_prior(samples.against_target())
-            self.target_prior_ = given or prior
-            terms = pu_terms(self.target_prior_, "target")
-        return self._keep(select(terms, space, self.basis), space, prior)
+    def _terms(self, samples: Samples, prior: float) -> list[Term]:
+        if self.target_prior is None and self.prior is None:
+            self.target_prior_ = estimated_prior(samples.against_target())
+        return pu_terms(self.target_prior_, "target")
 
 
 class FixedNegativeClassifier(_TargetRowsClassifier):
@@ -188,18 +177,5 @@ class FixedNegativeClassifier(_TargetRowsClassifier):
     array([1, 0])
     """
 
-    def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
-        """Fit to source rows ``X``, their PU labels ``y``, and unlabelled rows ``X_target``.
-
-        Rows with the same value in ``groups`` stay together in every fold of cross-validation.
-        """
-        samples = self._read_fit(X, y, X_target, groups=groups)
-        space, prior = self._workspace(samples), self._source_prior(samples)
-        given = check_prior("target_prior", self.target_prior)
-        self._warn_of_target(space)
-        if samples.target is None:
-            self.target_prior_, terms = prior, pu_terms(prior)
-        else:
-            self.target_prior_ = given or prior
-            terms = fixed_negative_terms(prior, self.target_prior_)
-        return self._keep(select(terms, space, self.basis), space, prior)
+    def _terms(self, samples: Samples, prior: float) -> list[Term]:
+        return fixed_negative_terms(prior, self.target_prior_)

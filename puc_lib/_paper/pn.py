@@ -1,6 +1,6 @@
 """The supervised references, which see labelled negatives."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,6 @@ from puc_lib._paper.selection import select
 from puc_lib._paper.steps import LeastSquaresClassifier, WeightedClassifier, importance
 
 
-@dataclass(eq=False, repr=False)
 class PNClassifier(LeastSquaresClassifier):
     r"""Ordinary supervised least squares (Sakai and Shimizu's equation 1).
 
@@ -69,17 +68,6 @@ class PNClassifier(LeastSquaresClassifier):
     """
 
     _other_rows = "negative"
-
-    prior: float | None = None
-    _: KW_ONLY
-    basis: str = "gaussian"
-    bandwidths: Any = None
-    ridges: Any = None
-    n_centres: int = 200
-    n_folds: int = 5
-    preprocessor: Any = None
-    pos_label: Any = None
-    random_state: Any = None
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their true classes ``y``, and unlabelled rows ``X_target``.
@@ -176,11 +164,6 @@ class PNcClassifier(PNClassifier, WeightedClassifier):
     >>> model.predict([[4], [-4]])
     array([1, 0])
     """
-
-    _: KW_ONLY
-    centres: str = "target"
-    clip: str = "outputs"
-    alphas: Any = None
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their true classes ``y``, and unlabelled rows ``X_target``.

@@ -1,6 +1,6 @@
 """PU and PUc: the squared-loss classifiers that learn from the source's own unlabelled rows."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, Self
 
 from puc_lib._paper.least_squares import pu_terms
@@ -8,7 +8,7 @@ from puc_lib._paper.selection import select
 from puc_lib._paper.steps import LeastSquaresClassifier, WeightedClassifier, importance
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class PUClassifier(LeastSquaresClassifier):
     r"""Unbiased PU learning with no correction for shift (Sakai and Shimizu's equation 2).
 
@@ -69,17 +69,7 @@ class PUClassifier(LeastSquaresClassifier):
     array([1, 0])
     """
 
-    prior: float | None = None
-    _: KW_ONLY
     scenario: str = "case-control"
-    basis: str = "gaussian"
-    bandwidths: Any = None
-    ridges: Any = None
-    n_centres: int = 200
-    n_folds: int = 5
-    preprocessor: Any = None
-    pos_label: Any = None
-    random_state: Any = None
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their PU labels ``y``, and unlabelled rows ``X_target``.
@@ -167,11 +157,6 @@ class PUcClassifier(PUClassifier, WeightedClassifier):
     >>> bool(model.weights_[outer].mean() > model.weights_[~outer].mean())
     True
     """
-
-    _: KW_ONLY
-    centres: str = "target"
-    clip: str = "outputs"
-    alphas: Any = None
 
     def fit(self, X: Any, y: Any, *, X_target: Any = None, groups: Any = None) -> Self:
         """Fit to source rows ``X``, their PU labels ``y``, and unlabelled rows ``X_target``.

@@ -4,29 +4,24 @@ The model w(x) = theta' phi(x) minimises
 ((1 - alpha) E_source[w^2] + alpha E_target[w^2]) / 2 - E_target[w] + ridge theta' theta / 2.
 """
 
+import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 
-from puc_lib._common.basis import GaussianBasis, Matrix, Model, row_blocks
-from puc_lib._paper.least_squares import ridge_path, solve_ridge
-from puc_lib._paper.workspace import Workspace, best
+from puc_lib._common.base import NO_OVERLAP
+from puc_lib._common.basis import GaussianBasis, Model
+from puc_lib._common.inputs import check_choice, draw_seed
+from puc_lib._common.samples import SampleEstimator
+from puc_lib._paper.least_squares import Term, minimise, ridge_path, solve_ridge
+from puc_lib._paper.workspace import Workspace, best, cv_table, read_grid
 
 CLIPS = ("outputs", "coefficients")
 _SIDES = ("source", "target")
-
-
-@dataclass(frozen=True)
-class Ratio:
-    """A fitted ratio. Least squares can dip below zero and a ratio cannot, so it is clipped."""
-
-    model: Model
-    ridge: float
-
-    def __call__(self, rows: Matrix) -> np.ndarray:
-        return np.maximum(self.model(rows), 0)
 
 
 class RatioSearch:
@@ -56,16 +51,16 @@ class RatioSearch:
         bandwidth, _ = self.choice(alpha)
         return np.maximum(self.space.kernel(name, bandwidth) @ self._tuning_coef(alpha), 0)
 
-    def fit(self, alpha: float) -> Ratio:
-        """The ratio fitted to every row."""
+    def fit(self, alpha: float) -> Model:
+        """The ratio fitted to every row. Least squares can dip below zero, so it is clipped."""
         space, (bandwidth, ridge) = self.space, self.choice(alpha)
         basis = GaussianBasis(space.centres, bandwidth)
         if all(space.tuning[side] is space.samples[side] for side in _SIDES):
-            return Ratio(Model(basis, self._tuning_coef(alpha)), ridge)
-        source_gram, _ = _moments(basis, space.samples["source"])
-        target_gram, mean = _moments(basis, space.samples["target"])
-        coef = solve_ridge((1 - alpha) * source_gram + alpha * target_gram, mean, ridge)
-        return Ratio(Model(basis, coef), ridge)
+            return Model(basis, self._tuning_coef(alpha), lowest=0.0)
+        # These terms have curvatures of 1 - alpha and alpha, and pulls of 0 and 1.
+        half = (1 - alpha) / 2
+        terms = Term("source", half, half), Term("target", 1 - half, -half)
+        return replace(minimise(terms, space.samples, basis, ridge), lowest=0.0)
 
     def _tuning_coef(self, alpha: float) -> np.ndarray:
         if alpha not in self._coefs:
@@ -115,12 +110,93 @@ class RatioSearch:
         return scores / n_folds
 
 
-def _moments(basis: GaussianBasis, rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
-    """The means of phi phi' and of phi."""
-    size, n_rows = basis.centres.shape[0], rows.shape[0]
-    gram, total = np.zeros((size, size)), np.zeros(size)
-    for block in row_blocks(n_rows):
-        features = basis(rows[block])
-        gram += features.T @ features
-        total += features.sum(axis=0)
-    return gram / n_rows, total / n_rows
+@dataclass(eq=False, repr=False)
+class RuLSIF(SampleEstimator):
+    r"""The relative density ratio, by least squares (Yamada et al. 2013).
+
+    Estimates :math:`w_\alpha = p_\mathrm{te} / ((1 - \alpha) p_\mathrm{tr} + \alpha p_\mathrm{te})`
+    as a sum of Gaussians at target rows, clipped at zero. With ``alpha=0`` that is the importance
+    weight. A larger ``alpha`` bounds the ratio by :math:`1/\alpha`, which trades bias for variance.
+
+    Parameters
+    ----------
+    alpha : float
+        From 0 to 1.
+    clip : str
+        What cross-validation clips at zero before it scores a fold: the ratio's ``"outputs"``, or
+        its ``"coefficients"``, as the code of the paper's first author does. The latter favours
+        flat ratios. The final fit is the same kind of model either way.
+    bandwidths : sequence of float or None
+        Candidates, as multiples of the median distance from source and target rows to the centres.
+        None is ``logspace(-1, 1, 11)``.
+    ridges : sequence of float or None
+        Candidates for the penalty on the heights. None is ``logspace(-3, 0, 11)``.
+    n_centres : int
+        The most Gaussians to use.
+    n_folds : int
+        Folds of cross-validation. It sees at most 2,000 rows of each sample; the final fit sees
+        every row. A tie goes to the smoothest model.
+    preprocessor : transformer or None
+        Cloned, fitted on ``X``, and applied to every table, the target included.
+    random_state : int, generator or None
+        The random seed. The same seed gives the same ratio.
+
+    Attributes
+    ----------
+    bandwidth_, ridge_ : float
+        The choices of least-squares cross-validation.
+    centres_, coef_ : array
+        The Gaussians' centres and heights.
+    cv_results_ : dict
+        ``bandwidth``, ``ridge`` and the held-out objective, ``risk``, at each grid point.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from puc_lib import RuLSIF
+    >>> rng = np.random.default_rng(0)
+    >>> source, target = rng.normal(0, 1, (1000, 1)), rng.normal(1, 1, (1000, 1))
+    >>> ratio = RuLSIF(alpha=0.5, n_centres=20, random_state=0).fit(source, X_target=target)
+    >>> ratio.predict([[0.5]]).round(1)  # the two densities are equal here
+    array([1.])
+    """
+
+    __metadata_request__fit = {"X_target": True}
+
+    alpha: float = 0.0
+    _: KW_ONLY
+    clip: str = "outputs"
+    bandwidths: Any = None
+    ridges: Any = None
+    n_centres: int = 200
+    n_folds: int = 5
+    preprocessor: Any = None
+    random_state: Any = None
+
+    def fit(self, X: Any, y: Any = None, *, X_target: Any = None) -> Self:
+        """Fit to source rows ``X`` and target rows ``X_target``. Only a preprocessor sees ``y``."""
+        if not (isinstance(self.alpha, Real) and 0 <= self.alpha <= 1):
+            raise ValueError(f"alpha must be a number between 0 and 1, not {self.alpha!r}.")
+        check_choice("clip", self.clip, CLIPS)
+        grid, source = read_grid(self), self._read_source(X, y)
+        target = self._read_target(X_target)
+        if target is None:
+            warnings.warn("RuLSIF got no X_target, so X stands in for it.", stacklevel=2)
+            target = source
+        space = Workspace({"source": source, "target": target}, grid, draw_seed(self.random_state))
+        if space.is_apart():
+            warnings.warn(NO_OVERLAP, stacklevel=2)
+        search = RatioSearch(space, [self.alpha], self.clip)
+        self._ratio: Model = search.fit(self.alpha)
+        self.bandwidth_, self.ridge_ = search.choice(self.alpha)
+        self.centres_, self.coef_ = space.centres, self._ratio.coef
+        self.cv_results_ = cv_table(search.scores, bandwidth=space.bandwidths, ridge=grid.ridges)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The estimated ratio at each row."""
+        rows = self._read(X)
+        return self._ratio(rows)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coef_")

@@ -1,11 +1,12 @@
 """The steps that the squared-loss classifiers share, before and after each one's own risk."""
 
 import warnings
-from typing import Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from puc_lib._common.base import NO_OVERLAP, NO_TARGET, BasePUClassifier, no_overlap
+from puc_lib._common.base import NO_OVERLAP, NO_TARGET, BasePUClassifier
 from puc_lib._common.basis import LinearBasis, Matrix
 from puc_lib._common.inputs import check_choice
 from puc_lib._common.samples import Samples
@@ -14,33 +15,38 @@ from puc_lib._paper.selection import BASES, Selection, ratio_search
 from puc_lib._paper.workspace import Workspace, cv_table, read_grid
 
 
+@dataclass(eq=False, repr=False)
 class LeastSquaresClassifier(BasePUClassifier):
     """A subclass's ``fit`` makes a ``_workspace``, minimises its risk, and calls ``_keep``."""
 
     # Groups that are routed to a splitter need not be requested here as well.
     __metadata_request__fit = {"X_target": True, "groups": False}
-    basis: str
+    prior: float | None = None
+    _: KW_ONLY
+    basis: str = "gaussian"
+    bandwidths: Any = None
+    ridges: Any = None
+    n_centres: int = 200
+    n_folds: int = 5
+    preprocessor: Any = None
+    pos_label: Any = None
+    random_state: Any = None
 
-    def _members(self, samples: Samples) -> dict[str, np.ndarray]:
-        """The row numbers of each sample that is drawn from ``X``."""
-        masks = {"positives": samples.labelled, "source": samples.population}
-        return {name: np.flatnonzero(mask) for name, mask in masks.items()}
+    def _members(self, samples: Samples) -> dict[str, Any]:
+        """The rows of each sample that is drawn from ``X``. A slice spares a copy of them all."""
+        source = slice(None) if samples.population.all() else samples.population
+        return {"positives": samples.labelled, "source": source}
 
     def _workspace(self, samples: Samples) -> Workspace:
         """Those samples and any target, with the grid to search."""
         check_choice("basis", self.basis, BASES)
         grid = read_grid(self, getattr(self, "alphas", None))
-        members, every = self._members(samples), np.arange(len(samples.labelled))
-        rows = {
-            name: samples.rows if np.array_equal(at, every) else samples.rows[at]
-            for name, at in members.items()
-        }
+        members, groups = self._members(samples), samples.groups
+        rows = {name: samples.rows[at] for name, at in members.items()}
         if samples.target is not None:
             rows["target"] = samples.target
-        groups = None
-        if samples.groups is not None:
-            groups = {name: samples.groups[at] for name, at in members.items()}
-        return Workspace(rows, grid, samples.seed, groups)
+        by_sample = None if groups is None else {name: groups[at] for name, at in members.items()}
+        return Workspace(rows, grid, samples.seed, by_sample)
 
     def _keep(self, chosen: Selection, space: Workspace, prior: float) -> Self:
         """Store the chosen model as fitted attributes."""
@@ -50,7 +56,7 @@ class LeastSquaresClassifier(BasePUClassifier):
         if isinstance(model.basis, LinearBasis):
             self.intercept_ -= float(model.basis.origin @ model.coef)
         else:
-            self.centres_ = model.basis.centres
+            self.centres_ = space.centres
         self.cv_results_ = cv_table(
             chosen.scores,
             alpha=space.grid.alphas if chosen.ratio else None,
@@ -60,15 +66,14 @@ class LeastSquaresClassifier(BasePUClassifier):
         self.prior_ = prior
         return self
 
-    def _decision(self, rows: Matrix) -> np.ndarray:
-        return self._model(rows)
 
-
+@dataclass(eq=False, repr=False, kw_only=True)
 class WeightedClassifier(LeastSquaresClassifier):
     """The further steps of a classifier whose risk carries importance weights."""
 
-    centres: str
-    clip: str
+    centres: str = "target"
+    clip: str = "outputs"
+    alphas: Any = None
 
     def _ratios(self, space: Workspace) -> RatioSearch | None:
         """RuLSIF's ratio for each alpha, or None when there is no target."""
@@ -76,7 +81,7 @@ class WeightedClassifier(LeastSquaresClassifier):
         if "target" not in space.samples:
             warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=3)
             return None
-        if no_overlap(space.tuning["source"], space.centres, space.seed):
+        if space.is_apart():
             raise ValueError(NO_OVERLAP)
         return ratio_search(space, self.clip)
 

@@ -3,27 +3,24 @@
 import itertools
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from puc_lib._common.base import no_overlap
 from puc_lib._common.basis import Matrix, gaussian, median_distance, squared_distances
+from puc_lib._common.inputs import check_count
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
-
-# The first author's published settings; the paper itself gives no grids.
-ALPHAS = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
-BANDWIDTHS = tuple(np.logspace(-1, 1, 11).tolist())
-RIDGES = tuple(np.logspace(-3, 0, 11).tolist())
 
 
 @dataclass(frozen=True)
 class Grid:
     """What cross-validation searches. Bandwidths are multiples of the median distance."""
 
-    alphas: tuple[float, ...] = ALPHAS
-    bandwidths: tuple[float, ...] = BANDWIDTHS
-    ridges: tuple[float, ...] = RIDGES
+    # The first author's published settings; the paper itself gives no grids.
+    alphas: tuple[float, ...] = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
+    bandwidths: tuple[float, ...] = tuple(np.logspace(-1, 1, 11).tolist())
+    ridges: tuple[float, ...] = tuple(np.logspace(-3, 0, 11).tolist())
     n_centres: int = 200
     n_folds: int = 5
 
@@ -63,6 +60,7 @@ def best(scores: np.ndarray) -> tuple[int, ...]:
     return tuple(int(index) for index in ties[-1])
 
 
+@dataclass(eq=False)
 class Workspace:
     """Named samples: ``source`` (unlabelled), and any of ``positives``, ``negatives``, ``target``.
 
@@ -70,17 +68,16 @@ class Workspace:
     number the rows of each sample but the target, so that equal numbers share a fold.
     """
 
-    def __init__(
-        self,
-        samples: dict[str, Matrix],
-        grid: Grid,
-        seed: int,
-        groups: dict[str, np.ndarray] | None = None,
-    ) -> None:
-        self.samples, self.grid, self.seed, self.groups = samples, grid, seed, groups
+    samples: dict[str, Matrix]
+    grid: Grid
+    seed: int
+    groups: dict[str, np.ndarray] | None = None
+
+    def __post_init__(self) -> None:
+        grid, seed, groups = self.grid, self.seed, self.groups
         self.tuning, self.n_filled, self.train, self.held = {}, {}, {}, {}
         fold_of = group_folds(groups, grid.n_folds, seed) if groups else np.empty(0)
-        for name, rows in samples.items():
+        for name, rows in self.samples.items():
             rng = stream(seed, name)
             seen = subsample(np.arange(rows.shape[0]), TUNING_ROWS, rng)
             if groups and name in groups:
@@ -114,6 +111,10 @@ class Workspace:
         unlabelled = [self.distances[name] for name in ("source", "target") if name in self.samples]
         return median_distance(np.concatenate(unlabelled)) * np.array(self.grid.bandwidths)
 
+    def is_apart(self) -> bool:
+        """Whether the target lies wholly outside the source."""
+        return no_overlap(self.tuning["source"], self.centres, self.seed)
+
     def kernel(self, name: str, bandwidth: float) -> np.ndarray:
         """The Gaussian basis at a sample's tuning rows, computed once for every method."""
         if (name, bandwidth) not in self._kernels:
@@ -139,9 +140,8 @@ def read_grid(estimator: Any, alphas: Any = None) -> Grid:
             raise ValueError(f"{name} must be one or more numbers {rule}, not {given!r}.")
         settings[name] = tuple(values.tolist())
     for name, least in (("n_centres", 1), ("n_folds", 2)):
-        settings[name] = count = getattr(estimator, name, getattr(Grid, name))
-        if not isinstance(count, Integral) or int(count) < least:
-            raise ValueError(f"{name} must be an integer of at least {least}, not {count!r}.")
+        settings[name] = getattr(estimator, name, getattr(Grid, name))
+        check_count(name, settings[name], least)
     return Grid(**settings)
 
 

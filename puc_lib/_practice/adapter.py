@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import has_fit_parameter
 
 from puc_lib._common.encoder import ColumnWarning, TableEncoder
 from puc_lib._common.inputs import as_table, check_count, is_raw, match_columns, n_axes, take_rows
@@ -133,7 +133,7 @@ class PUAdapter(CalibratedPUClassifier):
             X = pd.DataFrame(X, dtype=float).pipe(lambda frame: frame.fillna(frame.median()))
         return super()._transform(X, name)
 
-    def _for_learner(self, X: Any, rows: Any = None) -> Any:
+    def _for_model(self, X: Any, rows: Any = None) -> Any:
         """Frames and raw input stay as they are, unless a preprocessor was given."""
         X = match_columns(as_table(X), self._columns, "X")
         if self.preprocessor is not None or not (self.preprocessor_ or self._columns or _is_raw(X)):
@@ -145,7 +145,7 @@ class PUAdapter(CalibratedPUClassifier):
     def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
         (even, take), rows, keys = (
             evenly_labelled(samples),
-            self._for_learner(X, samples.rows),
+            self._for_model(X, samples.rows),
             None,
         )
         if self.preprocessor is None and self.preprocessor_ is not None:
@@ -157,7 +157,7 @@ class PUAdapter(CalibratedPUClassifier):
         self.weights_ = importance_weights(samples, self.alpha, type(self).__name__, 4)
         importance = self.weights_[take[table.take]]
         held_out = self._cross_fit(take_rows(rows, take), table, importance, even)
-        target = None if X_target is None else self._for_learner(self._unwrapped(X_target))
+        target = None if X_target is None else self._for_model(self._unwrapped(X_target))
         return replace(held_out, importance=importance), target
 
     def _cross_fit(self, rows: Any, table: Entries, importance: Any, samples: Samples) -> HeldOut:
@@ -190,14 +190,6 @@ class PUAdapter(CalibratedPUClassifier):
         ceiling = label_ceiling(expit(scores - moved), table.s, table.weights)
         model = _LogOdds(self.estimator_, stretch, moved + logit(ceiling / 2))
         return HeldOut.of(model, table, scores - model.origin, rows, ceiling)
-
-    def decision_function(self, X: Any) -> np.ndarray:
-        """The log-odds of a positive. Above zero means positive, which is ``classes_[1]``."""
-        check_is_fitted(self)
-        X = match_columns(as_table(X), self._columns, "X")
-        rows = self._for_learner(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return self._decision(rows)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -128,7 +128,7 @@ class CalibratedPUClassifier(LogOddsClassifier):
         """A copy under another prior. Nothing is learnt again."""
         return copy.copy(self)._calibrate(prior)
 
-    def _decision(self, rows: Any) -> np.ndarray:
+    def _model(self, rows: Any) -> np.ndarray:
         return self._link(self._held_out.model(rows)) + self._shift
 
 

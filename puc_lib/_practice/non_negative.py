@@ -3,12 +3,11 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
-import numpy as np
 from sklearn.utils import Tags
 
 from puc_lib._common.base import LogOddsClassifier
-from puc_lib._common.basis import Matrix, row_blocks
-from puc_lib._common.scaling import column_scales, rescale
+from puc_lib._common.basis import Model
+from puc_lib._common.scaling import column_scales
 from puc_lib._paper.workspace import read_grid
 from puc_lib._practice.non_negative_risk import KernelBasis, Risk, choose_ridge, levelled, minimise
 from puc_lib._practice.weights import importance_weights, merged
@@ -101,19 +100,13 @@ class NonNegativePUClassifier(LogOddsClassifier):
         prior = self._source_prior(samples)
         self.weights_ = importance_weights(samples, self.alpha, type(self).__name__)
         first, positive, population = merged(samples)
-        self._factors = column_scales(samples.rows[first])[0]
-        rows, ratio = rescale(samples.rows[first], self._factors), self.weights_[first]
-
-        self._basis = KernelBasis(rows[: grid.n_centres].copy())
-        risk = Risk(self._basis(rows), prior * positive * ratio, population * ratio)
+        rows, ratio = samples.rows[first], self.weights_[first]
+        basis = KernelBasis(rows[: grid.n_centres], column_scales(rows)[0])
+        risk = Risk(basis(rows), prior * positive * ratio, population * ratio)
         self.ridge_ = choose_ridge(risk, _RIDGES if self.ridges is None else grid.ridges)
-        self._coef = levelled(risk, minimise(risk, self.ridge_))
+        self._model = Model(basis, levelled(risk, minimise(risk, self.ridge_)))
         self.prior_ = prior
         return self
-
-    def _decision(self, rows: Matrix) -> np.ndarray:
-        blocks = (rescale(rows[block], self._factors) for block in row_blocks(rows.shape[0]))
-        return np.concatenate([self._basis(block) @ self._coef for block in blocks])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -13,13 +13,13 @@ or for ``t = 1`` if ``B`` is positive there.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import linalg, optimize
 from scipy.special import expit
 
 from puc_lib._common.basis import Matrix, gaussian, median_distance, squared_distances
+from puc_lib._common.scaling import rescale
 from puc_lib._slides.likelihood import level
 from puc_lib._slides.newton import ascend, uphill
 
@@ -29,35 +29,26 @@ _WIDTHS = (0.35, 1.0)  # of the two Gaussians, in median distances: one for deta
 _EXACT, _ROUGH = 1e-9, 1e-2  # the tolerance of the final fit, and of those that only rank ridges
 
 
-@dataclass(frozen=True)
 class KernelBasis:
     """A linear kernel plus two Gaussian ones at each centre, after a constant."""
 
-    centres: Matrix
-
-    @cached_property
-    def _among_centres(self) -> np.ndarray:
-        return squared_distances(self.centres, self.centres)
-
-    @cached_property
-    def _unit(self) -> float:
-        return median_distance(self._among_centres)
-
-    @cached_property
-    def _whiten(self) -> np.ndarray:
-        """With this, the length of the coefficients is the function's norm under the kernel."""
-        values, vectors = linalg.eigh(self._kernel(self._among_centres), driver="evd")
-        return vectors / np.sqrt(np.maximum(values, 1e-6))
+    def __init__(self, centres: Matrix, factors: np.ndarray) -> None:
+        self.factors, self.centres = factors, rescale(centres, factors)
+        among_centres = squared_distances(self.centres, self.centres)
+        self.unit, self.means = median_distance(among_centres), among_centres.mean(axis=0)
+        # With this, the length of the coefficients is the function's norm under the kernel.
+        values, vectors = linalg.eigh(self._kernel(among_centres), driver="evd")
+        self.whiten = vectors / np.sqrt(np.maximum(values, 1e-6))
 
     def _kernel(self, squared: np.ndarray) -> np.ndarray:
         # Centring squared distances twice turns them into inner products about the centres' mean.
-        products = (self._among_centres.mean(axis=0) - squared) / (2 * self._unit**2)
+        products = (self.means - squared) / (2 * self.unit**2)
         products -= products.mean(axis=1, keepdims=True)
-        return products + sum(gaussian(squared, width * self._unit) for width in _WIDTHS) / 2
+        return products + sum(gaussian(squared, width * self.unit) for width in _WIDTHS) / 2
 
     def __call__(self, rows: Matrix) -> np.ndarray:
-        features = self._kernel(squared_distances(rows, self.centres)) @ self._whiten
-        return np.column_stack([np.ones(len(features)), features])
+        squared = squared_distances(rescale(rows, self.factors), self.centres)
+        return np.column_stack([np.ones(len(squared)), self._kernel(squared) @ self.whiten])
 
 
 @dataclass(frozen=True)

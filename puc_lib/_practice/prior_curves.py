@@ -5,14 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from puc_lib._common.population import Design
-from puc_lib._practice.mixture import (
-    APPARENT,
-    PURITIES,
-    Scores,
-    band_edges,
-    counted_belief,
-    fit_mixture,
-)
+from puc_lib._practice import mixture
+from puc_lib._practice.mixture import Scores, band_edges, counted_belief, fit_mixture
 from puc_lib._practice.spot_checks import BELIEVED_ABOVE, FEWEST_HITS, REFUSED_BELOW, Checks
 
 # The prior is identified if the estimate is within CLOSE of it, relatively, with chance SURE.
@@ -190,7 +184,7 @@ def _summarise(
 
     Only a ``supported`` prior can be identified. A ``blind`` ranking has found no plain negatives.
     """
-    hidden = np.outer(APPARENT, PURITIES).ravel()
+    hidden = np.outer(mixture.APPARENT, mixture.PURITIES).ravel()
     order = np.argsort(hidden)
     hidden, chances = hidden[order], belief.ravel()[order] / belief.sum()
     below = np.cumsum(chances) - chances / 2

@@ -12,16 +12,8 @@ from scipy import linalg
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from puc_lib._common.basis import (
-    GaussianBasis,
-    LinearBasis,
-    Matrix,
-    Model,
-    gaussian,
-    median_distance,
-    row_blocks,
-    squared_distances,
-)
+from puc_lib._common import basis
+from puc_lib._common.basis import GaussianBasis, LinearBasis, Matrix, Model, row_blocks
 from puc_lib._common.scaling import dense, rescale, varying_columns
 from puc_lib._practice.held_out import FoldModels, Training
 from puc_lib._slides import likelihood
@@ -67,14 +59,14 @@ def fit_linear(training: Training, c: float, factors: np.ndarray) -> Scored:
 def fit_kernel(training: Training, c: float, centres: Matrix, factors: np.ndarray) -> Scored:
     """A logit on Gaussian kernels, of the width with the best held-out likelihood."""
     centres = rescale(centres, factors)
-    among_centres = squared_distances(centres, centres)
+    among_centres = basis.squared_distances(centres, centres)
     fits = []
     for width in WIDTHS:
-        basis = GaussianBasis(centres, width * median_distance(among_centres))
-        values, vectors = linalg.eigh(gaussian(among_centres, basis.bandwidth), driver="evd")
+        bumps = GaussianBasis(centres, width * basis.median_distance(among_centres))
+        values, vectors = linalg.eigh(basis.gaussian(among_centres, bumps.bandwidth), driver="evd")
         keep = values > 1e-6 * values[-1]
         whiten = vectors[:, keep] / np.sqrt(values[keep])  # the ridge is then the kernel's norm
-        path = _path(partial(_kernels, basis, factors), whiten, training, c, RIDGES[1:])
+        path = _path(partial(_kernels, bumps, factors), whiten, training, c, RIDGES[1:])
         fits.append(_best(path, training, c))
     return max(fits, key=lambda fit: round(_log_likelihood(fit[1], training, c), 6))
 
@@ -83,8 +75,8 @@ def _columns(columns: np.ndarray, rows: Matrix) -> np.ndarray:
     return dense(rows[:, columns])
 
 
-def _kernels(basis: GaussianBasis, factors: np.ndarray, rows: Matrix) -> np.ndarray:
-    return basis(rescale(rows, factors))
+def _kernels(bumps: GaussianBasis, factors: np.ndarray, rows: Matrix) -> np.ndarray:
+    return bumps(rescale(rows, factors))
 
 
 def _log_likelihood(scores: np.ndarray, training: Training, c: float) -> float:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from puc_lib._common.base import NO_OVERLAP, NO_TARGET, no_overlap
+from puc_lib._common.base import NO_OVERLAP, NO_TARGET
 from puc_lib._common.copies import distinct
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
@@ -33,7 +33,7 @@ def importance_weights(samples: Samples, alpha: Any, owner: str, level: int = 3)
     rows = rescale(samples.rows, factors)
     target = rescale(subsample(samples.target, TUNING_ROWS, stream(samples.seed, "ratio")), factors)
     space = Workspace({"source": rows[drawn], "target": target}, Grid(), samples.seed)
-    if no_overlap(space.tuning["source"], space.centres, space.seed):
+    if space.is_apart():
         raise ValueError(NO_OVERLAP)
     ratio = RatioSearch(space, [alpha]).fit(alpha)(rows)
     if not (ratio[first] @ positive and ratio[first] @ population):

@@ -113,25 +113,23 @@ class Likelihood:
         return gram(self.design, self.shares * by_row) + np.diag(self.penalty)
 
     @cached_property
-    def _bound(self) -> tuple[np.ndarray, np.ndarray]:
-        """The bound X'X / 4 on the information, scaled to a unit diagonal, and that scale."""
+    def _bound(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The eigenpairs of the information's bound X'X / 4 at a unit diagonal, and that scale."""
         bound = gram(self.design, self.shares / 4) + np.diag(self.penalty)
         scale = np.sqrt(np.diag(bound))
         scale[scale == 0] = 1.0
-        return bound / np.outer(scale, scale), scale
+        return *linalg.eigh(bound / np.outer(scale, scale)), scale
 
     @cached_property
     def whitening(self) -> np.ndarray:
         """T with T' B T = I for that bound B, without the directions that B ignores."""
-        bound, scale = self._bound
-        values, vectors = linalg.eigh(bound)
+        values, vectors, scale = self._bound
         kept = values > _RANK_TOLERANCE * values[-1]
         return vectors[:, kept] / np.sqrt(values[kept]) / scale[:, None]
 
     def undetermined(self, contrasts: np.ndarray) -> np.ndarray:
         """For each row of ``contrasts``, whether collinearity leaves ``row @ coef`` arbitrary."""
-        bound, scale = self._bound
-        values, vectors = linalg.eigh(bound)
+        values, vectors, scale = self._bound
         scaled = contrasts / scale
         free = scaled @ vectors[:, values <= _RANK_TOLERANCE * values[-1]]
         return np.linalg.norm(free, axis=1) > 1e-6 * np.linalg.norm(scaled, axis=1)
@@ -158,9 +156,9 @@ class Likelihood:
                 return None
             if solver == "mm":  # to the top of the quadratic minorant whose curvature is the bound
                 return self.whitening @ slope
-            return (
-                self._em_step(c, coef, tol) if solver == "em" else self._newton_step(c, coef, slope)
-            )
+            if solver == "em":
+                return self._em_step(c, coef, tol)
+            return self._newton_step(c, coef, slope)
 
         return ascend(partial(self.objective, c), step, start, max_iter or MOST_STEPS[solver])
 

@@ -2,19 +2,18 @@
 
 import warnings
 from dataclasses import KW_ONLY, dataclass, replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_scalar
 
 from puc_lib._common.base import LogOddsClassifier
 from puc_lib._common.basis import Matrix
 from puc_lib._common.copies import distinct, is_nested
-from puc_lib._common.inputs import check_choice, check_prior
+from puc_lib._common.inputs import check_choice, check_count, check_prior
 from puc_lib._common.samples import Samples
 from puc_lib._slides.likelihood import MOST_STEPS, Frequency, Likelihood
 from puc_lib._slides.maxima import Search, drawn_in, runs_away
@@ -204,7 +203,7 @@ class PULogisticRegression(LogOddsClassifier):
             self._fit_jointly(samples, prior, columns, kept)
         return self
 
-    def _decision(self, rows: Matrix) -> np.ndarray:
+    def _model(self, rows: Matrix) -> np.ndarray:
         return rows @ self.coef_ + self.intercept_
 
     def _check_settings(self, propensity: Any) -> None:
@@ -214,7 +213,7 @@ class PULogisticRegression(LogOddsClassifier):
         if not (isinstance(self.tol, Real) and 0 < self.tol < np.inf):
             raise ValueError(f"tol must be a finite number above 0; got {self.tol!r}.")
         if self.max_iter is not None:
-            check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
+            check_count("max_iter", self.max_iter, 1)
         if self.propensity_columns is not None and propensity is not None:
             raise ValueError("Give a known propensity, or propensity_columns to fit one: not both.")
         if self.propensity_columns is not None and self.scenario != "single-sample":
@@ -245,13 +244,12 @@ class PULogisticRegression(LogOddsClassifier):
         problem = drawn_in(problem, c, fit.coef)
         trouble = _NO_MAXIMUM if runs_away(problem, c, fit.coef) else None
         self._store_path(fit, counts, self.solver, trouble)
-        errors = np.full(len(fit.coef), np.nan)
+        spread = np.full((len(fit.coef),) * 2, np.nan)
         if self.converged_:
             spread = covariance(problem, c, fit.coef, c_from, counts, samples.groups)
-            errors = matrix.standard_errors(problem, spread)
-        coef = matrix.to_original @ fit.coef
-        self.intercept_, self.coef_ = float(coef[0] + offset), coef[1:]
-        self.intercept_se_, self.coef_se_ = float(errors[0]), errors[1:]
+        found = matrix.report(problem, fit.coef, spread)
+        self.intercept_, self.intercept_se_, self.coef_, self.coef_se_ = found
+        self.intercept_ += offset
         if isinstance(c, np.ndarray):
             eta = expit(matrix.design @ fit.coef)
             _warn_if_at_odds(problem, c, eta, prior)
@@ -280,17 +278,12 @@ class PULogisticRegression(LogOddsClassifier):
         else:
             _warn_of_rivals(joint, fit, rivals)
 
-        (beta, errors), (gamma, gamma_errors) = (
-            (m.to_original @ fit.coef[at], m.standard_errors(problem, spread[np.ix_(at, at)]))
-            for m, problem, at in zip(
-                matrices, problems, joint.split(np.arange(len(spread))), strict=True
-            )
-        )
-        self.intercept_, self.coef_ = float(beta[0]), beta[1:]
-        self.intercept_se_, self.coef_se_ = float(errors[0]), errors[1:]
-        self.propensity_intercept_, self.propensity_coef_ = float(gamma[0]), gamma[1:]
-        self.propensity_coef_se_ = gamma_errors[1:]
-        self.propensity_ = expit(gamma[0] + values @ gamma[1:])
+        beta, gamma = joint.split(np.arange(len(spread)))
+        found = matrices[0].report(joint.classes, fit.coef[beta], spread[np.ix_(beta, beta)])
+        self.intercept_, self.intercept_se_, self.coef_, self.coef_se_ = found
+        found = matrices[1].report(joint.labelling, fit.coef[gamma], spread[np.ix_(gamma, gamma)])
+        self.propensity_intercept_, _, self.propensity_coef_, self.propensity_coef_se_ = found
+        self.propensity_ = expit(self.propensity_intercept_ + values @ self.propensity_coef_)
         eta = expit(joint.scores(fit.coef)[0])
         self.label_frequency_ = float(np.average(self.propensity_[kept], weights=counts * eta))
         self.prior_ = prior or joint.classes.mean(eta)
@@ -329,7 +322,6 @@ def _warn_if_flat(search: Search, best: Ascent) -> None:
         warnings.warn(
             f"These data hardly determine the label frequency: {ends[1]:.2f} and 1 both fit about "
             "as well as the best value. Give the prior if you can.",
-            UserWarning,
             stacklevel=4,
         )
 

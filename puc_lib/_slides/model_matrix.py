@@ -44,13 +44,17 @@ class ModelMatrix:
         spread = np.where(np.ptp(self.design, axis=0) > 0, spread, 1.0)
         return ModelMatrix(self.design / spread, self.to_original / spread)
 
-    def standard_errors(self, problem: Likelihood, covariance: np.ndarray) -> np.ndarray:
-        """Those of the original coefficients. NaN for a constant or collinear column."""
-        contrasts = self.to_original
+    def report(self, problem: Likelihood, coef: np.ndarray, covariance: np.ndarray) -> tuple:
+        """The intercept, its standard error, the slopes and theirs, all in the caller's units.
+
+        The error of a constant or collinear column is NaN.
+        """
+        contrasts, coef = self.to_original, self.to_original @ coef
         unknown = problem.undetermined(contrasts)
         unknown[1:] |= np.diag(covariance)[1:] == 0
         variances = np.sum(contrasts @ covariance * contrasts, axis=1)
-        return np.where(unknown, np.nan, np.sqrt(np.maximum(variances, 0)))
+        errors = np.where(unknown, np.nan, np.sqrt(np.maximum(variances, 0)))
+        return float(coef[0]), float(errors[0]), coef[1:], errors[1:]
 
 
 def named_columns(X: Any, wanted: Any, argument: str) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from puc_lib._slides import likelihood
 from puc_lib._slides.likelihood import MOST_STEPS, Likelihood
 from puc_lib._slides.maxima import Search
 from puc_lib._slides.newton import Ascent, ascend, uphill
-from puc_lib._slides.standard_errors import variance_of_mean
+from puc_lib._slides.standard_errors import inverse_within, variance_of_mean
 
 _TOLERANCE = 1e-10
 _FLAT = 1e-8  # on the way to infinity the curvature falls with the gradient, to about _TOLERANCE
@@ -55,11 +55,9 @@ class Joint:
         """The sandwich of both sets of coefficients. None if ``theta`` is no strict maximum."""
         s, (g, h) = self.classes.s, self.scores(theta)
         _, information, normal, pull = self._derivatives(theta)
-        basis = self._free_directions(normal)
-        values, vectors = linalg.eigh(basis.T @ information @ basis)
-        if values[0] < _FLAT:
+        inverse = inverse_within(self._free_directions(normal), information, _FLAT)
+        if np.isnan(inverse).any():
             return None
-        inverse = (basis @ vectors / values) @ (basis @ vectors).T
         # Where the rows happen to hold more positives than the prior, the intercept is lowered.
         lowered = np.zeros_like(theta)
         if self.prior is not None:

@@ -51,15 +51,17 @@ def covariance(
     else:
         loading = np.zeros_like(cross)
 
-    basis = problem.whitening
-    values, vectors = linalg.eigh(basis.T @ bread @ basis)
-    if values[0] <= 0:
-        return np.full_like(bread, np.nan)
-    inverse = (basis @ vectors / values) @ (basis @ vectors).T
+    inverse = inverse_within(problem.whitening, bread, 0.0)
     effect = inverse @ np.c_[np.eye(len(coef)), -loading, -mean]
     factor = problem.weights / counts
     scores = [design * (factor * slope)[:, None], np.c_[factor * extra, factor]]
     return effect @ variance_of_mean(scores, counts, groups) @ effect.T
+
+
+def inverse_within(basis: np.ndarray, information: np.ndarray, flat: float) -> np.ndarray:
+    """The inverse in the directions of ``basis``. NaN if some curvature is ``flat`` or less."""
+    values, vectors = linalg.eigh(basis.T @ information @ basis)
+    return (basis @ vectors / np.where(values > flat, values, np.nan)) @ (basis @ vectors).T
 
 
 def variance_of_mean(

@@ -4,7 +4,6 @@ import os
 import re
 import warnings
 from collections.abc import Collection, Iterable, Mapping
-from functools import partial
 from typing import Any
 
 from sklearn.pipeline import Pipeline
@@ -99,60 +98,51 @@ def compare(
     >>> record.meta["settings"]["methods"]["PU"]["told"]
     ['X_target', 'prior']
     """
-    options = priors, supervised, preprocessor, seed
-    experiment = comparison(name, "A comparison of methods", methods, tasks, trials, *options)
+    contest = Contest(methods, priors, supervised, preprocessor)
+    experiment = contest.experiment(name, "A comparison of methods", tasks, trials, seed)
     return run(experiment, jobs=jobs, out=out, scheduler=scheduler, progress=progress)
 
 
-def comparison(
-    name: str,
-    description: str,
-    methods: Mapping[str, Any] | Iterable[str],
-    tasks: Iterable[Task | str] | Task | str,
-    trials: int,
-    priors: str = "both",
-    supervised: Collection[str] = (),
-    preprocessor: Any = None,
-    seed: int = 0,
-) -> Experiment:
-    """The experiment that :func:`compare` runs."""
-    check_choice("priors", priors, tuple(fitting.PRIORS))
-    estimators = _estimators(methods)
-    supervised = [supervised] if isinstance(supervised, str) else supervised
-    for key in supervised:
-        check_choice("Each of supervised", key, tuple(estimators))
-    references = [
-        key
-        for key, estimator in estimators.items()
-        if key in supervised or isinstance(_last(estimator), puc_lib.PNClassifier)
-    ]
-    settings = {
-        "priors": priors,
-        "methods": {key: _describe(key, value, priors) for key, value in estimators.items()},
-        "supervised": references,
-        "preprocessor": None if preprocessor is None else _text(preprocessor),
-    }
-    function = partial(_trial, list(estimators.items()), priors, references, preprocessor)
-    return Experiment.on_tasks(name, description, tasks, function, trials, settings, seed=seed)
+class Contest:
+    """The methods of :func:`compare`, and what they are told. Calling it runs one trial."""
 
+    def __init__(self, methods: Any, priors: str, supervised: Any, preprocessor: Any) -> None:
+        check_choice("priors", priors, tuple(fitting.PRIORS))
+        self.estimators, self.priors, self.preprocessor = _estimators(methods), priors, preprocessor
+        supervised = [supervised] if isinstance(supervised, str) else supervised
+        for key in supervised:
+            check_choice("Each of supervised", key, tuple(self.estimators))
+        self.references = [
+            key
+            for key, estimator in self.estimators.items()
+            if key in supervised or isinstance(_last(estimator), puc_lib.PNClassifier)
+        ]
 
-def _trial(
-    estimators: list[tuple[str, Any]],
-    priors: str,
-    references: list[str],
-    preprocessor: Any,
-    trial: Trial,
-) -> list[Row]:
-    if preprocessor is not None:
-        trial = trial.transformed(fitting.fit(preprocessor, trial, priors="none").transform)
-    rows = []
-    for name, estimator in estimators:
-        try:
-            model = fitting.fit(estimator, trial, priors=priors, supervised=name in references)
-            rows.append({"method": name, **fitting.evaluate(model, trial)})
-        except Exception as error:
-            raise RuntimeError(f"{name} raised {type(error).__name__}: {error}") from error
-    return rows
+    def experiment(self, name: str, text: str, tasks: Any, trials: int, seed: int) -> Experiment:
+        settings = {
+            "priors": self.priors,
+            "methods": {
+                k: _describe(k, value, self.priors) for k, value in self.estimators.items()
+            },
+            "supervised": self.references,
+            "preprocessor": None if self.preprocessor is None else _text(self.preprocessor),
+        }
+        return Experiment.on_tasks(name, text, tasks, self, trials, settings, seed=seed)
+
+    def __call__(self, trial: Trial) -> list[Row]:
+        if self.preprocessor is not None:
+            trial = trial.transformed(
+                fitting.fit(self.preprocessor, trial, priors="none").transform
+            )
+        rows = []
+        for name, estimator in self.estimators.items():
+            try:
+                supervised = name in self.references
+                model = fitting.fit(estimator, trial, priors=self.priors, supervised=supervised)
+                rows.append({"method": name, **fitting.evaluate(model, trial)})
+            except Exception as error:
+                raise RuntimeError(f"{name} raised {type(error).__name__}: {error}") from error
+        return rows
 
 
 def _estimators(methods: Mapping[str, Any] | Iterable[str]) -> dict[str, Any]:
@@ -165,9 +155,8 @@ def _estimators(methods: Mapping[str, Any] | Iterable[str]) -> dict[str, Any]:
     for name, method in methods.items():
         if isinstance(method, str):
             if method not in METHODS:
-                raise ValueError(
-                    f"There is no method {method!r}. Choose from {', '.join(METHODS)}."
-                )
+                known = ", ".join(METHODS)
+                raise ValueError(f"There is no method {method!r}. Choose from {known}.")
             method = METHODS[method]()
         predicts = any(hasattr(method, output) for output in fitting.OUTPUTS)
         if isinstance(method, type) or not (hasattr(method, "fit") and predicts):

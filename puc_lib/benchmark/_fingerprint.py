@@ -36,7 +36,7 @@ def fingerprint(value: Any) -> str:
         warnings.warn(
             f"This run cannot be resumed if it is stopped, because a later run could not tell "
             f"whether its methods are the same ({error}).",
-            stacklevel=4,
+            stacklevel=3,
         )
         return uuid.uuid4().hex
     return digest.hexdigest()

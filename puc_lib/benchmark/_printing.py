@@ -1,7 +1,5 @@
 """A record as a table of text, or as a figure."""
 
-import contextlib
-import itertools
 from typing import Any
 
 import numpy as np
@@ -70,8 +68,6 @@ def plot(
     """A row for each data set, with each method's gain and its interval."""
     import matplotlib.pyplot as plt  # slow, and only figures need it
 
-    from puc_lib._plots import colour
-
     known = list(summarise(frame, references, score).index.unique("method"))
     baseline = baseline or ([method for method in known if method not in references] or known)[-1]
     methods, datasets = _rivals(frame, baseline, score), pd.Index(frame["dataset"].unique())
@@ -81,31 +77,18 @@ def plot(
         height = 1.6 + len(datasets) * (0.15 + 0.17 * len(methods))
         ax = plt.subplots(figsize=(5.4, height), layout="constrained")[1]
     offsets = np.linspace(-0.5, 0.5, len(methods) + 2)[1:-1]
-    for number, (method, shade) in enumerate(zip(methods, _colours(methods), strict=True)):
+    for number, method in enumerate(methods):
         gain = gains(frame, method, baseline, score)
         ax.errorbar(
             gain["mean"],
             datasets.get_indexer(gain.index) + offsets[number],
             xerr=(gain["high"] - gain["mean"]).replace(np.inf, np.nan),
             fmt=MARKERS[number % len(MARKERS)],
-            color=shade,
             label=method,
         )
     unit = "Points of error saved" if score == "error" else f"Gain in {TITLES.get(score, score)}"
-    ax.axvline(0, color=colour("guide"), linewidth=1)
+    ax.axvline(0, color="#555555", linewidth=1)
     ax.set_yticks(range(len(datasets)), datasets)
     ax.set(xlabel=f"{unit} over {baseline}", ylim=(len(datasets) - 0.5, -0.5))
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, columnspacing=1)
     return ax
-
-
-def _colours(methods: list[str]) -> list[str]:
-    """The book's colour for a method that has one, and matplotlib's next for any other."""
-    from puc_lib._plots import colour
-
-    chosen = {}
-    for method in methods:
-        with contextlib.suppress(ValueError):
-            chosen[method] = colour(method)
-    spare = (f"C{number}" for number in itertools.count())
-    return [chosen.get(method) or next(spare) for method in methods]

@@ -1,6 +1,5 @@
 """What a result came from: settings, data, library versions and code."""
 
-import hashlib
 import json
 import shutil
 import subprocess
@@ -54,7 +53,7 @@ def code_fingerprint() -> str:
     root = Path(puc_lib.__file__).parents[1]
     paths = [path for package in OWN_PACKAGES for path in (root / package).rglob("*.py")]
     source = {path.relative_to(root).as_posix(): path.read_text("utf-8") for path in paths}
-    return _digest([source, versions()])
+    return fingerprint([sorted(source.items()), versions()])
 
 
 def commit() -> str | None:
@@ -67,12 +66,3 @@ def commit() -> str | None:
         for words in (["status", "--porcelain", "--", *OWN_PACKAGES], ["rev-parse", "HEAD"])
     )
     return None if edited.stdout or head.returncode else head.stdout.strip()
-
-
-def run_fingerprint(experiment: Experiment, code: str) -> str:
-    """A hash of all that decides a trial's rows. The number of trials is not part of that."""
-    return _digest([describe(experiment), fingerprint(experiment.trial), code])
-
-
-def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

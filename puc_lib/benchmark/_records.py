@@ -123,7 +123,8 @@ class Record(NamedTuple):
     def plot(self, baseline: str | None = None, score: str = "error", ax: Any = None) -> Any:
         """Draw every method's gain over ``baseline``, and return the matplotlib axes.
 
-        The default baseline is the last method that is not a supervised reference.
+        The default baseline is the last method that is not a supervised reference. The methods take
+        the colours of the axes in turn, which ``ax.set_prop_cycle`` changes.
         """
         return printing.plot(self.frame, baseline, score, self.references, ax)
 

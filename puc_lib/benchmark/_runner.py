@@ -3,16 +3,17 @@
 import os
 import sys
 from contextlib import closing
-from numbers import Integral
 from pathlib import Path
 
 from tqdm import tqdm
 
+from puc_lib._common.inputs import check_count
 from puc_lib.benchmark._attempts import Failure, TrialId
 from puc_lib.benchmark._backends import on_cluster, on_this_machine
 from puc_lib.benchmark._checkpoints import Checkpoints
 from puc_lib.benchmark._experiment import Experiment, Row
-from puc_lib.benchmark._provenance import code_fingerprint, commit, run_fingerprint
+from puc_lib.benchmark._fingerprint import fingerprint
+from puc_lib.benchmark._provenance import code_fingerprint, commit, describe
 from puc_lib.benchmark._records import Record, parse, serialise
 from puc_lib.datasets._cache import fetch
 
@@ -95,8 +96,7 @@ def run(
     1  digits-median-split      1        60
     """
     trials = experiment.trials if trials is None else trials
-    if not isinstance(trials, Integral) or trials < 1:
-        raise ValueError(f"The number of trials must be a whole number from 1 up, not {trials!r}.")
+    check_count("The number of trials", trials, 1)
     if jobs < 1 and jobs != -1:
         raise ValueError(f"The number of jobs must be at least 1, or -1 for all cores, not {jobs}.")
     code, written_by = code_fingerprint(), commit()
@@ -112,7 +112,9 @@ def run(
     checkpoints = None
     finished: dict[TrialId, list[Row]] = {}
     if out is not None:
-        checkpoints = Checkpoints(Path(out), experiment.name, run_fingerprint(experiment, code))
+        # All that decides a trial's rows. The number of trials is not part of that.
+        decisive = fingerprint([describe(experiment), experiment.trial, code])
+        checkpoints = Checkpoints(Path(out), experiment.name, decisive)
         finished = {key: rows for key in keys if (rows := checkpoints.load(key))}
 
     waiting = [key for key in keys if key not in finished]

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from puc_lib._common.inputs import check_choice, check_prior, read_labels
+from puc_lib._common.inputs import check_choice, check_prior, label_chances, read_labels
 from puc_lib._common.population import SCENARIOS
 from puc_lib.benchmark import _splits as splits
 from puc_lib.benchmark._samples import SAMPLES, Sizes, Trial
@@ -237,19 +237,11 @@ class Task:
         single = self.scenario == "single-sample"
         if self.label_frequency is not None and (self.propensity is not None or not single):
             raise ValueError("label_frequency needs scenario='single-sample', and no propensity.")
-        if self.propensity is None:
-            usual = LABEL_FREQUENCY if single else 1.0
-            given = usual if self.label_frequency is None else self.label_frequency
-            chance = np.full(len(positive), given, float)
-        else:
-            given = self.propensity(X) if callable(self.propensity) else self.propensity
-            chance = np.asarray(given, float)
-        valid = chance.shape == positive.shape and np.all((chance >= 0) & (chance <= 1))
-        if not valid or not chance[positive].any():
-            raise ValueError(
-                "label_frequency, or the propensity of each row, is a chance: it must lie between "
-                "0 and 1, and be above 0 for some positive."
-            )
+        usual = LABEL_FREQUENCY if single else 1.0
+        frequency = usual if self.label_frequency is None else self.label_frequency
+        chance = label_chances(X, len(positive), frequency, self.propensity)
+        if not chance[positive].any():
+            raise ValueError("propensity is a chance of a label, and is 0 for every positive.")
         return chance
 
     def _labelled(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -14,7 +14,6 @@ from puc_lib.tables._fitting import Fits, Request, fit_models
 from puc_lib.tables._listing import Listing, make_list
 from puc_lib.tables._output import replaced_columns, with_results
 from puc_lib.tables._problem import Problem
-from puc_lib.tables._reading import Sheet
 from puc_lib.tables._result import ScoredTable
 
 
@@ -28,10 +27,6 @@ class Run:
     fits: Fits
     listing: Listing
     result: ScoredTable
-
-    @property
-    def scored(self) -> Sheet:
-        return self.problem.target or self.problem.train
 
     @property
     def estimated(self) -> bool:
@@ -56,7 +51,7 @@ def analyse(problem: Problem, request: Request, step: Callable[[str], object]) -
     listing = make_list(problem, answers, fits, request)
     y, scenario, shift = problem.y, fits.auto.scenario, fits.shift
     step("explaining the scores")
-    interval, table = fits.auto.prior_interval_, problem.target or problem.train
+    interval, table = fits.auto.prior_interval_, problem.scored
     if listing.total and answers.n_audited and not shift:
         hidden = (np.array(listing.total) - y.sum()).clip(min=0) / np.sum(y == 0)
         prior, low, high = map(Design.of(y, scenario).prior, hidden.tolist())

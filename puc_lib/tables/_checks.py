@@ -23,7 +23,7 @@ class Answers:
 
 def read_answers(problem: Problem) -> Answers:
     """Set an audit's checks apart from the others, and leave out any that would bias a count."""
-    table, warnings = problem.target or problem.train, []
+    table, warnings = problem.scored, []
     blank = np.full(len(table.cells), np.nan)
     given = problem.checked_target, problem.checked if problem.same or not problem.target else None
     checks = next(values for values in (*given, blank) if values is not None)

@@ -19,7 +19,7 @@ def command(options: dict[str, Any], again: bool = False, **changes: Any) -> str
     tables = [options.pop(name) for name in ("train", "target") if name in options]
     if again:  # scores.csv is UTF-8 and has no sheets, whatever the file that it stands for
         for name, own in (("encoding", ["utf-8"]), ("sheets", [])):
-            if (given := _listed(options.pop(name, []))) and len(tables) > 1:
+            if (given := listed(options.pop(name, []))) and len(tables) > 1:
                 options[name] = given[:1] + own
     if "out" not in options or any(isinstance(table, pd.DataFrame) for table in tables):
         words = ["table" if isinstance(t, pd.DataFrame) else repr(str(t)) for t in tables]
@@ -28,11 +28,14 @@ def command(options: dict[str, Any], again: bool = False, **changes: Any) -> str
         return f"\n    score_table({', '.join(words)})\n"
     words = [*map(str, tables[:-1]), str(Path(options["out"], SCORES) if again else tables[-1])]
     for name, value in options.items():
-        for each in map("=".join, value.items()) if name == "types" else _listed(value):
+        for each in map("=".join, value.items()) if name == "types" else listed(value):
             flag = "--" + FLAGS.get(name, name).replace("_", "-")
             words += [f"{flag}={each}"] if each.startswith("-") else [flag, each]
     return f"\n    puc score {shlex.join(words)}\n"
 
 
-def _listed(value: Any) -> list[str]:
-    return [*map(str, value if pd.api.types.is_list_like(value) else [value])]
+def listed(given: Any) -> list[str]:
+    """An option that takes one value or several."""
+    return (
+        [] if given is None else [*map(str, given if pd.api.types.is_list_like(given) else [given])]
+    )

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import has_fit_parameter
 
 import puc_lib
-from puc_lib._common.inputs import check_choice, check_prior
+from puc_lib._common.inputs import check_choice, check_count, check_prior
 from puc_lib._common.population import SCENARIOS, Design
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream, subsample
@@ -57,9 +57,8 @@ class Request:
         check_prior("target_prior", self.target_prior)
         if self.target_prior and not hasattr(estimator(self.method), "target_prior"):
             raise ValueError(f"Method {self.method} makes no use of a target prior. Leave it out.")
-        for name, rows, least in (("top", self.top, 1), ("audit", self.audit, FEWEST_AUDITED)):
-            if rows is not None and not (isinstance(rows, int | np.integer) and rows >= least):
-                raise ValueError(f"{name} must be a whole number from {least} up, not {rows!r}.")
+        check_count("top", 1 if self.top is None else self.top, 1)
+        check_count("audit", FEWEST_AUDITED if self.audit is None else self.audit, FEWEST_AUDITED)
 
 
 @dataclass(frozen=True)

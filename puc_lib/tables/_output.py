@@ -4,8 +4,6 @@ A scores.csv shows its form by its last columns: ``score`` and ``rank`` in form 
 well in form 2. Every form is read.
 """
 
-import csv
-import io
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -13,8 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from puc_lib._common.basis import row_blocks
-from puc_lib._common.cells import column_key, fold, fold_cells, number_readings, quote
+from puc_lib._common.cells import TEXT, column_key, fold, fold_cells, number_readings, quote
 from puc_lib._common.files import write_atomically
 from puc_lib.tables._commands import REPORT, SCORES, command
 from puc_lib.tables._earlier import answer_columns, is_filled, typed_columns
@@ -29,15 +26,10 @@ def replaced_columns(problem: Problem) -> list[str]:
 
     A user's own score and rank may look the same, so there must be some other sign too.
     """
-    table, checks = problem.target or problem.train, (problem.checked, problem.checked_target)
-    is_ours = (
-        table.name == SCORES or "audit" in problem.earlier or any(c is not None for c in checks)
-    )
-    return (
-        problem.earlier
-        if problem.earlier and (is_ours or (table.cells["rank"] == "").any())
-        else []
-    )
+    table, earlier = problem.scored, problem.earlier
+    has_checks = problem.checked is not None or problem.checked_target is not None
+    is_ours = table.name == SCORES or "audit" in earlier or has_checks
+    return earlier if earlier and (is_ours or (table.cells["rank"] == "").any()) else []
 
 
 def with_results(own: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
@@ -69,7 +61,7 @@ def check_folder(out: Path) -> None:
 
 def check_nothing_is_lost(problem: Problem, options: dict[str, Any]) -> None:
     """Refuse to replace an input or a person's entries, unless the new scores.csv keeps them."""
-    out, scored = Path(options["out"]).resolve(), problem.target or problem.train
+    out, scored = Path(options["out"]).resolve(), problem.scored
     for table in filter(None, (problem.train, problem.target)):
         for path in (out / REPORT, out / SCORES):
             if table.path and path.exists() and path.samefile(table.path):
@@ -83,9 +75,8 @@ def check_nothing_is_lost(problem: Problem, options: dict[str, Any]) -> None:
     except ValueError as error:
         raise ValueError(f"{out / SCORES} may hold your work. Move it first. {error}") from error
     typed = typed_columns(old, scored, problem.label if problem.target is None else None)
-    if lost := [
-        k for k in typed if k not in problem.kinds and _entries(old, k) - _entries(scored, k)
-    ]:
+    lost = [k for k in typed if k not in problem.kinds and _entries(old, k) - _entries(scored, k)]
+    if lost:
         answers = [k for k in answer_columns(old, lost) if k != problem.label]
         checked = answers[-1] if answers else options.get("checked")
         raise ValueError(
@@ -111,21 +102,11 @@ def write_results(out: Path, scores: pd.DataFrame, report: str) -> None:
 
 
 def _csv(scores: pd.DataFrame) -> str:
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
-    writer.writerow(map(_inert, scores.columns))
-    for block in row_blocks(len(scores), 2**14):
-        writer.writerows(zip(*(_written(cells) for _, cells in scores[block].items()), strict=True))
-    text = buffer.getvalue()
+    safe = scores.apply(lambda x: x if x.dtype.kind in "fi" else x.map(_inert).astype(TEXT))
+    text = safe.rename(columns=_inert).to_csv(
+        index=False, float_format="%.6g", lineterminator="\r\n"
+    )
     return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles UTF-8
-
-
-def _written(cells: pd.Series) -> list[str]:
-    write: Any = {"f": "{:.6g}".format, "i": str}.get(cells.dtype.kind, _inert)
-    return [
-        "" if gap else write(x)
-        for x, gap in zip(cells.tolist(), cells.isna().tolist(), strict=True)
-    ]
 
 
 def _inert(cell: str) -> str:

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from puc_lib import __version__
-from puc_lib._plots import colour
 from puc_lib._practice.prior_curves import percentages
 from puc_lib.tables._advice import basis, percent, scenario_note
 from puc_lib.tables._analysis import Run
@@ -32,7 +31,7 @@ def render_report(run: Run) -> str:
         for name, bars in strong.groupby("column", sort=False)
     ]
     # The first column, which most often names the row, and then those that matter most.
-    cells, best = run.scored.cells.drop(columns=problem.earlier), run.listing.order[:TOP_ROWS]
+    cells, best = problem.scored.cells.drop(columns=problem.earlier), run.listing.order[:TOP_ROWS]
     names = dict.fromkeys([cells.columns[0], *strong["column"], *problem.frame])
     header = [name for name in names if name in cells][:TOP_COLUMNS]
     is_probability = hasattr(r.model, "predict_proba")
@@ -41,7 +40,7 @@ def render_report(run: Run) -> str:
         run=run,
         r=r,
         problem=problem,
-        listed=run.scored.name,
+        listed=problem.scored.name,
         hit=f"“{problem.label}: {problem.positive}”",
         marked=problem.y.sum(),
         basis=basis(run),
@@ -56,7 +55,6 @@ def render_report(run: Run) -> str:
         effects=effects[:SHOWN],
         moves=[] if r.moves is None else list(r.moves.groupby("column", sort=False))[:SHOWN],
         percentages=percentages,
-        colour=colour,
         version=__version__,
     )
 

@@ -19,7 +19,7 @@ from puc_lib.tables._analysis import analyse
 from puc_lib.tables._commands import command
 from puc_lib.tables._earlier import unread_checks
 from puc_lib.tables._fitting import Request
-from puc_lib.tables._problem import Problem, Source, load_problem
+from puc_lib.tables._problem import Problem, Source
 from puc_lib.tables._report import render_report
 from puc_lib.tables._result import ScoredTable
 
@@ -127,8 +127,7 @@ def score_table(
         output.check_folder(Path(out))
     quiet = None if verbose else True  # None shows the stages only on a terminal
     with tqdm(desc="reading", bar_format="{desc} [{elapsed}]", leave=False, disable=quiet) as bar:
-        reading = options.keys() & (load_problem.__kwdefaults__ or {})
-        problem = load_problem(train, target, label, **{k: options[k] for k in reading})
+        problem = Problem(**options)
         _refuse_unread_checks(problem, options)
         if out is not None:
             output.check_nothing_is_lost(problem, options)
@@ -167,7 +166,7 @@ def _refuse_unread_checks(problem: Problem, options: dict[str, Any]) -> None:
     """Stop if an earlier scores.csv has checks that would be passed over, or become a feature."""
     if not problem.earlier or options.get("checked"):
         return
-    table, uses = problem.target or problem.train, problem.columns.set_index("column")["read as"]
+    table, uses = problem.scored, problem.columns.set_index("column")["read as"]
     taken = [problem.label, *problem.earlier, *(problem.train.header if problem.target else [])]
     spare = [k for k in table.header if k not in taken and "on request" not in uses[k]]
     marked = np.zeros(len(table.cells), bool) if problem.target else problem.y == 1

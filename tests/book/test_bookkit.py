@@ -13,8 +13,7 @@ from myst_nb.core.variables import format_plain_text
 from PIL import Image
 
 import bookkit as bk
-from bookkit import claims, figures, ledger, outputs, results, session, sliders, tables
-from puc_lib import _plots
+from bookkit import claims, colours, figures, ledger, outputs, results, session, sliders, tables
 from tests.book.pages import CONTENTS
 from tools import layout
 
@@ -115,7 +114,7 @@ def test_an_unreadable_figure_warns(shown, width, ticks, warning):
 
 
 def test_no_name_has_two_colours():
-    names = [name.lower() for names in _plots._NAMES.values() for name in names]
+    names = [name.lower() for names in colours._NAMES.values() for name in names]
     assert len(names) == len(set(names))
     assert bk.shades("PU", 3)[-1] == bk.colour("pu").lower()
 

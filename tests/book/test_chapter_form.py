@@ -47,7 +47,7 @@ def private_names(code):
     [
         ("from puc_lib._common import basis", True),
         ("from puc_lib.benchmark import _runner as runner", True),
-        ("import puc_lib._plots", True),
+        ("import puc_lib._common", True),
         ("from puc_lib._paper import plain; from puc_lib._paper.plain import solve", False),
         ("import puc_lib as p; p._common.basis", True),
         ("import puc_lib; from puc_lib import risks; puc_lib.__version__; self._own", False),

@@ -13,11 +13,11 @@ from tests.book.pages import ROOT
 from tests.samples import population, two_normals
 
 LAYERS = [
-    {"risks", "scenarios", "metrics", "datasets", "_common", "_plots"},
+    {"risks", "scenarios", "metrics", "datasets", "_common"},
     {"_paper"},
     {"_slides"},
     {"_practice"},
-    {"__init__"},
+    {"__init__", "_public"},
     {"benchmark"},
     {"tables"},
     {"_cli"},

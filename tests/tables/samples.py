@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from puc_lib.tables._problem import Problem, load_problem
+from puc_lib.tables._problem import Problem
 
 EXAMPLE = Path(__file__).parents[2] / "notebooks" / "example"
 LABEL = "confirmed_worn"
@@ -32,7 +32,7 @@ def save(path: Path, content: pd.DataFrame | str | bytes) -> Path:
 def load(folder: Path, train=None, target=None, **options) -> Problem:
     """Save and read two tables, by default those of ``frames``."""
     plain = frames()
-    return load_problem(
+    return Problem(
         save(folder / "train.csv", plain[0] if train is None else train),
         save(folder / "target.csv", plain[1] if target is None else target),
         options.pop("label", LABEL),

@@ -13,7 +13,7 @@ from puc_lib.tables import _advice as advice
 from puc_lib.tables import score_table
 from puc_lib.tables._analysis import analyse
 from puc_lib.tables._fitting import Request
-from puc_lib.tables._problem import load_problem
+from puc_lib.tables._problem import Problem
 
 
 def table(n=400, seed=0, gap=6.0):
@@ -34,7 +34,7 @@ def warned(*tables, **options):
 
 @pytest.fixture(scope="module")
 def sound():
-    problem = load_problem(table(1000), table(200, seed=1), "hit")
+    problem = Problem(table(1000), table(200, seed=1), "hit")
     return analyse(problem, Request(scenario="single-sample"), str)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from puc_lib.tables import TableEncoder
-from puc_lib.tables._problem import load_problem
+from puc_lib.tables._problem import Problem
 
 N = 60
 rng = np.random.default_rng(0)
@@ -19,7 +19,7 @@ def table(**columns):
 
 def read(x, target=None, **options):
     target = None if target is None else table(x=target)
-    return load_problem(table(x=x), target, "bought", **options)
+    return Problem(table(x=x), target, "bought", **options)
 
 
 @pytest.mark.parametrize(
@@ -111,15 +111,15 @@ def test_an_id_is_dropped_aloud_and_only_on_strong_evidence():
         "income": np.sort(rng.lognormal(10, 1, N).round()),
         "customer_id": AMOUNTS,
     }
-    problem = load_problem(table(**columns), None, "bought")
+    problem = Problem(table(**columns), None, "bought")
     assert list(problem.frame) == ["has_id", "income", "price", "width"]
     assert "'customer_id' was not used" in problem.notes[0] and "--keep" in problem.notes[0]
-    assert "price" not in load_problem(table(**columns), None, "bought", types={"price": "id"}).X
+    assert "price" not in Problem(table(**columns), None, "bought", types={"price": "id"}).X
 
 
 def test_a_column_may_have_any_number_of_categories():
     shops = pd.concat([BASE] * 100).assign(shop=[f"s{k % 1200}" for k in range(100 * N)])
-    assert load_problem(shops, None, "bought").frame["shop"].nunique() == 1200
+    assert Problem(shops, None, "bought").frame["shop"].nunique() == 1200
 
 
 @pytest.mark.parametrize("word, space", [("खराबी", " "), ("故障", "")])
@@ -133,7 +133,7 @@ def test_text_in_any_script_is_text(word, space):
 def test_an_exact_name_wins_over_a_loose_one():
     train = table(q1_1=[1, 2], q11=[3, 4], T=[5, 6], t=[7, 8], last_note=["a", "b"])
     target = train[train.columns[::-1]].rename(columns={"last_note": "Last Note"})
-    problem = load_problem(train, target, "Bought", ignore=["T"])
+    problem = Problem(train, target, "Bought", ignore=["T"])
     first = problem.frame_target.iloc[0].drop("width").to_dict()
     assert first == {"q1_1": 1, "q11": 3, "t": 7, "last_note": "a"} and problem.same
 
@@ -146,7 +146,7 @@ def test_a_typed_frame_keeps_its_values_and_all_its_rows():
         member=AMOUNTS > 50,
         tiny=BASE["width"] / 3e9,
     ).reindex(range(-1, N))
-    problem = load_problem(frame, None, "bought")
+    problem = Problem(frame, None, "bought")
     assert len(problem.y) == N + 1 and problem.kinds["zone"] == "category"
     rows, frame = problem.frame[1:], frame[1:]
     assert rows["seen"].tolist() == frame["seen"].dt.tz_localize(None).tolist()
@@ -157,8 +157,8 @@ def test_a_typed_frame_keeps_its_values_and_all_its_rows():
 def test_a_label_may_be_any_reference():
     cases = BASE.assign(bought=[f"case-{k}" if k % 3 == 0 else "" for k in range(N)])
     with pytest.raises(ValueError, match="--positive any"):
-        load_problem(cases, None, "bought")
-    assert load_problem(cases, None, "bought", positive="any").y.tolist() == [1, 0, 0] * 20
+        Problem(cases, None, "bought")
+    assert Problem(cases, None, "bought", positive="any").y.tolist() == [1, 0, 0] * 20
 
 
 @pytest.mark.parametrize(
@@ -196,9 +196,9 @@ def test_an_option_that_cannot_work_is_explained(x, options, message):
 def test_the_score_and_rank_of_an_earlier_run_are_no_features():
     score = pd.Series(rng.random(N))
     rank = score[BASE["bought"] == ""].rank(ascending=False)
-    problem = load_problem(BASE.assign(score=score, rank=rank), None, "bought")
+    problem = Problem(BASE.assign(score=score, rank=rank), None, "bought")
     assert problem.earlier == ["score", "rank"] and list(problem.X) == ["width"]
-    own = load_problem(BASE.assign(score=score, rank=AMOUNTS % 4), None, "bought")
+    own = Problem(BASE.assign(score=score, rank=AMOUNTS % 4), None, "bought")
     assert own.earlier == [] and list(own.X) == ["rank", "score", "width"]
 
 
@@ -207,7 +207,7 @@ def test_the_features_of_a_row_do_not_depend_on_the_other_target_rows():
         table(x=AMOUNTS, city=["Hull", "York"]),
         table(x=AMOUNTS**2, city=["York", "Ely"]),
     )
-    whole, part = (load_problem(train, rows, "bought") for rows in (target, target[:10]))
+    whole, part = (Problem(train, rows, "bought") for rows in (target, target[:10]))
     assert whole.X_target[:10].equals(part.X_target) and not whole.same
 
 
@@ -291,4 +291,4 @@ def test_any_common_frame_is_read():
 
     frame = table(x=["Hull", "York"])
     for other in (pl.from_pandas(frame), pl.from_pandas(frame).to_arrow()):
-        assert load_problem(other, other, "bought").X.equals(load_problem(frame, None, "bought").X)
+        assert Problem(other, other, "bought").X.equals(Problem(frame, None, "bought").X)

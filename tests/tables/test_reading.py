@@ -14,7 +14,7 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from puc_lib.tables import _limits as limits
-from puc_lib.tables._problem import load_problem
+from puc_lib.tables._problem import Problem
 from puc_lib.tables._reading import read_file
 from tests.tables.samples import LABEL, assert_same, frames, load, save
 
@@ -355,11 +355,11 @@ def test_a_workbook_has_its_own_epoch_escapes_and_charts(tmp_path):
     chart.add_data(Reference(page, 1, 2, 1, 9))
     book.create_chartsheet("Chart").add_chart(chart)
     book.save(path)
-    problem = load_problem(path, None, "seen", types={"day": "date"})
+    problem = Problem(path, None, "seen", types={"day": "date"})
     assert problem.frame["day"][0] == pd.Timestamp("1904-01-01") + pd.Timedelta(days=43_860)
     assert problem.train.cells["note"].iloc[0] == "one\r\ntwo"
     with pytest.raises(ValueError, match="no sheet 'Chart' with cells. Choose from 'Sheet'"):
-        load_problem(path, None, "seen", sheets="Chart")
+        Problem(path, None, "seen", sheets="Chart")
 
 
 def test_a_long_cell_with_as_many_commas_as_a_row_is_one_cell(tmp_path):

@@ -336,7 +336,7 @@ def test_arguments_that_cannot_work_are_explained(options, message):
 
 
 def test_the_folder_is_checked_before_the_fit(tmp_path, monkeypatch, capsys):
-    monkeypatch.delattr(AutoPUClassifier, "fit")
+    monkeypatch.setattr(AutoPUClassifier, "fit", None)
     assert score(tmp_path, out="train.csv/results") == 1
     assert "is a file" in capsys.readouterr().err
 

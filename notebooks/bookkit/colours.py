@@ -1,4 +1,4 @@
-"""One colour for each method and each sample, in the book and in the library's figures."""
+"""One colour for each method and each sample, throughout the book."""
 
 INK = "#222222"
 
