@@ -19,7 +19,7 @@ from sklearn.metrics import make_scorer
 
 from puc_lib._common import inputs
 from puc_lib._common.curve import Curve, Ranking
-from puc_lib._common.population import SCENARIOS, Design
+from puc_lib._common.population import SCENARIOS
 from puc_lib._common.sampling import effective_sample_size
 
 __all__ = [
@@ -75,7 +75,8 @@ def roc_auc(
     >>> metrics.roc_auc([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1], prior=0.5)
     1.0
     """
-    return _read("roc_auc", y, scores, prior, scenario, weights, pos_label).estimate()
+    ranking = _ranking(y, scores, scenario, weights, pos_label)
+    return _Question("roc_auc", ranking, prior).estimate()
 
 
 def pu_auc(
@@ -114,7 +115,8 @@ def pu_auc(
     >>> metrics.pu_auc([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1])
     0.75
     """
-    return _read("pu_auc", y, scores, prior, scenario, weights, pos_label).estimate()
+    ranking = _ranking(y, scores, scenario, weights, pos_label)
+    return _Question("pu_auc", ranking, prior).estimate()
 
 
 def recall(
@@ -157,8 +159,8 @@ def recall(
     >>> metrics.recall([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1], threshold=8)
     0.5
     """
-    question = _read("recall", y, scores, prior, scenario, weights, pos_label, threshold, top)
-    return question.estimate()
+    ranking = _ranking(y, scores, scenario, weights, pos_label)
+    return _Question("recall", ranking, prior, threshold, top).estimate()
 
 
 def precision(
@@ -203,8 +205,8 @@ def precision(
     >>> round(metrics.precision([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1], prior=0.5, top=3), 2)
     0.67
     """
-    question = _read("precision", y, scores, prior, scenario, weights, pos_label, threshold, top)
-    return question.estimate()
+    ranking = _ranking(y, scores, scenario, weights, pos_label)
+    return _Question("precision", ranking, prior, threshold, top).estimate()
 
 
 def error(
@@ -249,7 +251,8 @@ def error(
     >>> metrics.error([1, 1, 0, 0, 0, 0], [9, 7, 9, 7, 2, 1], prior=0.5, threshold=1.5)
     0.25
     """
-    return _read("error", y, scores, prior, scenario, weights, pos_label, threshold, top).estimate()
+    ranking = _ranking(y, scores, scenario, weights, pos_label)
+    return _Question("error", ranking, prior, threshold, top).estimate()
 
 
 def average_precision(
@@ -285,7 +288,8 @@ def average_precision(
     >>> round(metrics.average_precision([1, 1, 0, 0, 0, 0], [9, 2, 9, 7, 2, 1], prior=0.5), 2)
     0.83
     """
-    return _read("average_precision", y, scores, prior, scenario, weights, pos_label).estimate()
+    ranking = _ranking(y, scores, scenario, weights, pos_label)
+    return _Question("average_precision", ranking, prior).estimate()
 
 
 def precision_recall_curve(
@@ -326,8 +330,8 @@ def precision_recall_curve(
     >>> metrics.precision_recall_curve([1, 0, 0], [9, 9, 1], prior=0.5)
     (array([0.5, 1. ]), array([1., 1.]), array([1., 9.]))
     """
-    question = _read("precision_recall_curve", y, scores, prior, scenario, weights, pos_label)
-    curve = question.ranking.curve(question.prior)
+    ranking = _ranking(y, scores, scenario, weights, pos_label)
+    curve = ranking.curve(_Question("precision_recall_curve", ranking, prior).prior)
     return curve.precisions()[:0:-1], curve.found[:0:-1], curve.thresholds[:0:-1]
 
 
@@ -407,12 +411,13 @@ def interval(
     >>> [round(end, 1) for end in metrics.interval("recall", y, scores, threshold=8)]
     [0.5, 0.4, 0.6]
     """
-    question = _read(_name(metric), y, scores, prior, scenario, weights, pos_label, threshold, top)
+    ranking = _ranking(y, scores, scenario, weights, pos_label)
+    question = _Question(_name(metric), ranking, prior, threshold, top)
     if not (0 < level < 1 and n_resamples >= 1):
         raise ValueError("level must lie between 0 and 1, and n_resamples be at least 1.")
     if prior_range is not None and not 0 <= prior_range[0] <= question.prior <= prior_range[1] <= 1:
         raise ValueError(f"prior_range must be (low, high) around the prior, not {prior_range!r}.")
-    ranking, seed = question.ranking, inputs.draw_seed(random_state)
+    seed = inputs.draw_seed(random_state)
     groups = np.arange(len(ranking.labelled)) if groups is None else groups
     codes, ends = inputs.read_groups(groups, ranking.labelled), [question.estimate()]
     for value in {question.prior, *(() if prior_range is None else prior_range)}:
@@ -527,8 +532,9 @@ class _Scorer:
     def _value(
         self, y: Any, scores: Any, scenario: str, weights: Any, positive: Any, sample_weight: Any
     ) -> float:
-        question = _read(self.name, y, scores, self.prior, scenario, weights, positive, **self.cut)
-        counts = inputs.read_weights(sample_weight, question.ranking.labelled)
+        ranking = _ranking(y, scores, scenario, weights, positive)
+        question = _Question(self.name, ranking, self.prior, **self.cut)
+        counts = inputs.read_weights(sample_weight, ranking.labelled)
         return question.estimate(counts) * (-1 if self.name == "error" else 1)
 
 
@@ -543,13 +549,37 @@ def _scenarios(model: Any) -> set[str]:
     return set().union(*(_scenarios(part) for part in parts if not isinstance(part, type)))
 
 
-class _Question(NamedTuple):
+class _Question:
     """A metric's name, its checked data, and its cut if it has one."""
 
-    name: str
-    ranking: Ranking
-    prior: float
-    cut: dict[str, float]
+    def __init__(
+        self, name: str, ranking: Ranking, prior: Any, threshold: Any = None, top: Any = None
+    ) -> None:
+        if name not in _AT_A_CUT and (threshold is not None or top is not None):
+            raise ValueError(f"{name} judges the whole ranking, so it takes no threshold or top.")
+        self.cut = _cut(name, ranking, threshold, top) if name in _AT_A_CUT else {}
+        self.name, self.ranking, self.prior = name, ranking, _needed_prior(name, prior)
+        if doubt := self._doubt():
+            warnings.warn(doubt, stacklevel=3)
+
+    def _doubt(self) -> str | None:
+        """Why these weights or this prior cannot give a sound estimate, if they cannot."""
+        name, ranking, prior, floor = self.name, self.ranking, self.prior, self.ranking.design.floor
+        for rows in (ranking.labelled, ranking.population):
+            size = effective_sample_size(ranking.weights[rows])
+            if size < min(_FEWEST_ROWS, rows.sum() / 2):
+                return (
+                    f"With these weights {rows.sum()} rows count as only {size:.0f}, so the "
+                    "estimate cannot be trusted. The target may lie outside the source's support."
+                )
+        # By chance a fold can hold more labelled rows than the prior allows, but not far more.
+        least = floor - 3 * np.sqrt(floor / len(ranking.labelled))
+        if name not in _NEED_NO_PRIOR and prior < least:
+            return (
+                f"prior={prior:.3g} is below the labelled share, {floor:.3g}. In a single sample "
+                "every labelled row is a positive, so that cannot be."
+            )
+        return None
 
     def answer(self, curve: Curve) -> float:
         return getattr(curve, self.name)(**self.cut)
@@ -570,49 +600,13 @@ def _needed_prior(name: str, prior: float | None) -> float:
     return inputs.check_prior("prior", prior) or 0.5  # any value serves those two
 
 
-def _read(
-    name: str,
-    y: Any,
-    scores: Any,
-    prior: float | None,
-    scenario: str,
-    weights: Any,
-    pos_label: Any,
-    threshold: float | None = None,
-    top: float | None = None,
-) -> _Question:
+def _ranking(y: Any, scores: Any, scenario: str, weights: Any, pos_label: Any) -> Ranking:
     inputs.check_choice("scenario", scenario, SCENARIOS)
     labelled = inputs.read_labels(y, pos_label)[1]
     values = inputs.per_row("scores", scores, len(labelled))
     if np.isnan(values).any():
         raise ValueError("scores contains NaN.")
-    ranking = Ranking(values, labelled, scenario, inputs.read_weights(weights, labelled, "weights"))
-    if name not in _AT_A_CUT and (threshold is not None or top is not None):
-        raise ValueError(f"{name} judges the whole ranking, so it takes no threshold or top.")
-    cut = _cut(name, ranking, threshold, top) if name in _AT_A_CUT else {}
-    question = _Question(name, ranking, _needed_prior(name, prior), cut)
-    if doubt := _doubt(question, Design.of(labelled, scenario).floor):
-        warnings.warn(doubt, stacklevel=3)
-    return question
-
-
-def _doubt(question: _Question, floor: float) -> str | None:
-    """Why these weights or this prior cannot give a sound estimate, if they cannot."""
-    name, ranking, prior, _ = question
-    for rows in (ranking.labelled, ranking.population):
-        size = effective_sample_size(ranking.weights[rows])
-        if size < min(_FEWEST_ROWS, rows.sum() / 2):
-            return (
-                f"With these weights {rows.sum()} rows count as only {size:.0f}, so the estimate "
-                "cannot be trusted. The target may lie outside the source's support."
-            )
-    # By chance a fold can hold more labelled rows than the prior allows, but not far more.
-    if name not in _NEED_NO_PRIOR and prior < floor - 3 * np.sqrt(floor / len(ranking.labelled)):
-        return (
-            f"prior={prior:.3g} is below the labelled share, {floor:.3g}. In a single sample every "
-            "labelled row is a positive, so that cannot be."
-        )
-    return None
+    return Ranking(values, labelled, scenario, inputs.read_weights(weights, labelled, "weights"))
 
 
 def _cut(

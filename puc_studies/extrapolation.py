@@ -1,7 +1,6 @@
 """What each of Auto's members adds, and whether it could lean on those that extrapolate well."""
 
 import warnings
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from puc_lib import RuLSIF
 from puc_lib._common.samples import Samples
-from puc_lib._practice.blend import Blend, fit_blend, member_weights
+from puc_lib._practice.blend import Blend, member_weights
 from puc_lib.benchmark import TASKS, Experiment, Row, Trial
 from puc_lib.tables import TableEncoder
 
@@ -21,8 +20,8 @@ def extrapolation_trial(trial: Trial) -> list[Row]:
     """The target AUC of each member, and of the blend under each rule for weighting them."""
     trial = trial.transformed(TableEncoder().fit(trial.pu_data()[0]).transform)
     (X, s), y = trial.pu_data(), 1.0 * (trial.test_labels > 0)
-    held_out = fit_blend(Samples(X, s, trial.target, "single-sample", trial.seed))
-    blend, table = cast(Blend, held_out.model), held_out.table
+    blend = Blend(Samples(X, s, trial.target, "single-sample", trial.seed))
+    table = blend.table
     source, target = blend.columns(X[table.take], table.fold_keys), blend.columns(trial.test)
 
     ratio = RuLSIF(ALPHA, bandwidths=(0.5, 1, 2), random_state=trial.seed)
@@ -39,13 +38,13 @@ def extrapolation_trial(trial: Trial) -> list[Row]:
     rules = dict(zip(blend.members, np.eye(len(blend.members)), strict=True)) | {
         "Auto": blend.weights,
         "equal": np.ones(len(blend.members)),
-        "importance": member_weights(source, table.s, held_out.ceiling, importance)[1],
+        "importance": member_weights(source, table.s, blend.ceiling, importance)[1],
         "agreement": blend.weights * dissent(source) / dissent(target),
         "target labels": member_weights(target, y, 1.0, np.ones(len(y)))[1],
     }
     for name, kept in zip(blend.members, ~np.eye(len(blend.members), dtype=bool), strict=True):
         weights = rules[f"without {name}"] = np.zeros(len(kept))
-        weights[kept] = member_weights(source[:, kept], table.s, held_out.ceiling, table.weights)[1]
+        weights[kept] = member_weights(source[:, kept], table.s, blend.ceiling, table.weights)[1]
     return [{"method": rule, "auc": roc_auc_score(y, target @ w)} for rule, w in rules.items()]
 
 

@@ -14,7 +14,7 @@ from puc_lib._common.encoder import TableEncoder
 from puc_lib._common.population import SCENARIOS
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream
-from puc_lib._practice.blend import fit_blend
+from puc_lib._practice.blend import Blend
 from puc_lib._practice.prior import named_prior
 from puc_lib._practice.prior_curves import PriorInterval
 from puc_lib.benchmark import TASKS, Experiment, Row, Sizes, Task, load_task
@@ -141,7 +141,7 @@ def _interval_row(method: str, checks: str, found: PriorInterval) -> Row:
 
 def _estimates(case: Case, dataset: str, seed: int) -> Iterator[Row]:
     """One fit serves every estimator that starts from held-out scores."""
-    held_out = fit_blend(Samples(case.X, case.s, None, case.scenario, seed))
+    held_out = Blend(Samples(case.X, case.s, None, case.scenario, seed))
     yield _interval_row("roc", "none", held_out.prior_interval())
     for method in ("bbe", "elkan-noto"):
         yield {"method": method, "checks": "none", "estimate": named_prior(method, held_out)}

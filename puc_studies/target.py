@@ -1,5 +1,6 @@
 """Whether a classifier's error on the target can be known, and what helps a simple model there."""
 
+import copy
 import warnings
 from dataclasses import replace
 
@@ -58,8 +59,9 @@ def error_trial(dataset: str, seed: int) -> list[Row]:
     held = np.random.default_rng(seed).permutation(len(s)) % 2 == 0
     half = replace(trial, positives=X[~held & (s == 1)], unlabelled=X[~held & (s == 0)])
     X, s = X[held], s[held] == 1
-    evidence = Evidence.of(Samples(X, s, trial.target, trial.scenario, seed))
-    plug_in = replace(evidence, weights=np.zeros(len(s)), outside=0.0)
+    evidence = Evidence(Samples(X, s, trial.target, trial.scenario, seed))
+    plug_in = copy.copy(evidence)
+    plug_in.weights, plug_in.outside = np.zeros(len(s)), 0.0
     interval = evidence.held_out.prior_interval()
     rulsif = puc_lib.RuLSIF(random_state=seed).fit(X, X_target=trial.target).predict(X)
 
@@ -108,7 +110,7 @@ def fit_trial(trial: Trial) -> list[Row]:
     """The target AUC of two simple models under four ways to fit them, and of the AUC risk."""
     trial = _encoded(trial)
     (X, s), T, scores = trial.pu_data(), trial.target, {}
-    evidence = Evidence.of(Samples(X, s == 1, T, trial.scenario, trial.seed))
+    evidence = Evidence(Samples(X, s == 1, T, trial.scenario, trial.seed))
     (in_source, in_target), w = evidence.chances(trial.prior), evidence.weights
     ways = {"plain": (X, s, 1.0), "weighted": (X, s, w)}
     ways |= {"source's chances": (X, in_source, 1.0), "target's chances": (T, in_target, 1.0)}

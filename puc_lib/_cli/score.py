@@ -11,6 +11,7 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         help="rank the rows of your own table, and write a report",
         description="Learn from the rows of TRAIN that are marked as positive, and rank the other "
         "rows of TRAIN, or else those of TARGET. The files are CSV, TSV, xlsx or Parquet.",
+        argument_default=argparse.SUPPRESS,  # the defaults are those of score_table
     )
     add = parser.add_argument
     add("train", type=Path, metavar="TRAIN", help="labelled positives and unlabelled rows")
@@ -35,12 +36,11 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add(
         "--method",
         choices=["auto", "puc", "pu", "puc-te", "fixed-negative", "logistic"],
-        default="auto",
         help="the classifier (default: auto)",
     )
     for option, text in (("--ignore", "leave these out"), ("--keep", "these are not ids")):
-        add(option, nargs="+", action="extend", default=[], metavar="COLUMN", help=text)
-    add("--seed", type=_seed, default=0, help="the random seed (default: 0)")
+        add(option, nargs="+", action="extend", metavar="COLUMN", help=text)
+    add("--seed", type=_seed, help="the random seed (default: 0)")
 
     add = parser.add_argument_group("where a file is ambiguous").add_argument
     add(
@@ -53,14 +53,12 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         dest="types",
         type=_pair,
         action="append",
-        default=[],
         metavar="COLUMN=TYPE",
         help="read a column as a number, date, category, text or another type",
     )
     add(
         "--missing",
         action="append",
-        default=[],
         metavar="VALUE",
         help="a code for a missing value, such as -9999, or COLUMN=-9999",
     )
@@ -76,7 +74,6 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
         "--sheet",
         dest="sheets",
         action="append",
-        default=[],
         metavar="NAME",
         help="the sheet to read; give it twice for TRAIN's and then TARGET's",
     )
@@ -118,7 +115,7 @@ def _run(arguments: argparse.Namespace) -> int:
     from puc_lib.tables._commands import REPORT, SCORES
 
     options = {k: value for k, value in vars(arguments).items() if k not in ("command", "run")}
-    options["types"] = dict(arguments.types)
+    options["types"] = dict(options.get("types", ()))
     result = score_table(**options, verbose=True)
     for warning in result.warnings:
         print(f"warning: {warning}", file=sys.stderr)

@@ -83,7 +83,7 @@ def near_copies(rows: Matrix, shares: np.ndarray, seed: int) -> np.ndarray:
     rng, n_rows, none = stream(seed, "copies"), rows.shape[0], np.empty((2, 0), int)
     if n_rows < 4:
         return none
-    rows = Squash.fit(subsample(rows, 10 * _PATCH_ROWS, rng))(rows)
+    rows = Squash(subsample(rows, 10 * _PATCH_ROWS, rng))(rows)
     probes = subsample(np.flatnonzero(shares), _PROBES, rng)
     nearest, n_copies = _candidates(rows, probes, _CLEAR_GAP)
     found = np.flatnonzero(n_copies)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import auc
 
-from puc_lib._common.population import in_population
+from puc_lib._common.population import Design, in_population
 
 # Jeffreys's half a row. A resample adds that many positives at each end of the ranking, or a cut
 # that happens to catch all the labelled positives, or none, would get an interval of no width.
@@ -80,7 +80,7 @@ class Ranking:
         values, self.places = np.unique(-scores.astype(float), return_inverse=True)
         self.thresholds = np.r_[np.inf, -values]
         self.labelled, self.population = labelled, in_population(labelled, scenario)
-        self.weights = weights
+        self.weights, self.design = weights, Design.of(labelled, scenario)
 
     def curve(self, prior: float, counts: Any = 1.0, unseen: np.ndarray | None = None) -> Curve:
         """``counts`` repeats rows, and ``unseen`` adds positives at the top and at the bottom."""

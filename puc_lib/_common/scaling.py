@@ -1,7 +1,5 @@
 """Putting columns on a common scale, without filling in a sparse matrix."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
@@ -35,21 +33,15 @@ def dense(rows: Matrix) -> np.ndarray:
     return rows.toarray() if sparse.issparse(rows) else rows
 
 
-@dataclass(frozen=True)
 class Squash:
     """arcsinh of each scaled column: nearly linear in its bulk, and logarithmic in its tails."""
 
-    origin: np.ndarray
-    factors: np.ndarray
-
-    @classmethod
-    def fit(cls, rows: Matrix) -> "Squash":
+    def __init__(self, rows: Matrix) -> None:
         """Scale by the middle 80% of a column, or by its spread if that is all one value."""
-        factors = column_scales(rows)[0]
-        if sparse.issparse(rows):
-            return cls(np.zeros_like(factors), factors / 3)
-        low, median, high = np.quantile(rows, [0.1, 0.5, 0.9], axis=0)
-        return cls(median, np.divide(1, high - low, out=factors / 3, where=high > low))
+        self.factors = column_scales(rows)[0] / 3
+        if not sparse.issparse(rows):
+            low, self.origin, high = np.quantile(rows, [0.1, 0.5, 0.9], axis=0)
+            np.divide(1, high - low, out=self.factors, where=high > low)
 
     def __call__(self, rows: Matrix) -> Matrix:
         if sparse.issparse(rows):

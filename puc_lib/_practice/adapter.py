@@ -1,7 +1,8 @@
 """PU probabilities from any scikit-learn classifier."""
 
 import warnings
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,8 @@ from puc_lib._common.encoder import ColumnWarning, TableEncoder
 from puc_lib._common.inputs import as_table, check_count, is_raw, match_columns, n_axes, take_rows
 from puc_lib._common.samples import Samples, takes_gaps
 from puc_lib._practice.calibrated import CalibratedPUClassifier, evenly_labelled
-from puc_lib._practice.folds import Entries, is_whole, tabulate
-from puc_lib._practice.held_out import FoldModels, HeldOut, label_ceiling
+from puc_lib._practice.folds import is_whole, tabulate
+from puc_lib._practice.held_out import FoldModels, HeldOut, Scorer, label_ceiling
 from puc_lib._practice.link import needed_stretch
 from puc_lib._practice.weights import importance_weights
 
@@ -143,53 +144,17 @@ class PUAdapter(CalibratedPUClassifier):
         return X
 
     def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
-        (even, take), rows, keys = (
-            evenly_labelled(samples),
-            self._for_model(X, samples.rows),
-            None,
-        )
+        even, take = evenly_labelled(samples)
+        rows, keys = self._for_model(X, samples.rows), None
         if self.preprocessor is None and self.preprocessor_ is not None:
             # The encoding can lose differences between rows that the learner sees.
             frame = pd.DataFrame(rows)  # an array's objects may not be hashable, as categories are
             keys = pd.util.hash_pandas_object(frame, index=False, categorize=bool(self._columns))
             keys = keys.to_numpy()[take]
-        table = tabulate(even, keys)
         self.weights_ = importance_weights(samples, self.alpha, type(self).__name__, 4)
-        importance = self.weights_[take[table.take]]
-        held_out = self._cross_fit(take_rows(rows, take), table, importance, even)
-        target = None if X_target is None else self._for_model(self._unwrapped(X_target))
-        return replace(held_out, importance=importance), target
-
-    def _cross_fit(self, rows: Any, table: Entries, importance: Any, samples: Samples) -> HeldOut:
-        """Whole weights become repeated rows, which every classifier takes."""
-        entries, weights = np.arange(len(table.s)), table.weights * importance
-        if is_whole(table.counts) and table.counts.mean() <= _MOST_REPEATS:
-            entries = entries.repeat(table.counts.astype(int))
-            weights = importance[entries]
-        entries, weights = entries[weights > 0], weights[weights > 0]
-        template, s = _seeded(self.estimator, samples.seed), table.s[entries].astype(int)
-        extra = {_keyword(template, "sample_weight"): weights} if np.ptp(weights) else {}
-        config = get_config()  # a thread starts with the defaults
-        if samples.groups is not None and _takes_groups(template):
-            # Only routing reaches every splitter, but it would also make each step ask for weights.
-            config["enable_metadata_routing"] |= not extra
-            keyword = _keyword(template, "groups") if extra else "groups"
-            extra[keyword] = samples.groups[table.take[entries]]
-
-        def learn(train: np.ndarray, fold: int | None = None) -> _LogOdds:
-            X = take_rows(rows, table.take[entries[train]])
-            with config_context(**config):
-                fitted = clone(template).fit(X, s[train], **{k: extra[k][train] for k in extra})
-            return _LogOdds(fitted)
-
-        folds = FoldModels.fit(learn, s, table.fold_keys[entries], self.n_folds, self.n_jobs)
-        scores = folds(take_rows(rows, table.take), table.fold_keys)
-        self.estimator_ = learn(np.arange(len(s))).classifier
-        stretch = needed_stretch(scores, table.s, table.weights)
-        scores, moved = stretch * scores, (stretch - 1) * scores.mean()
-        ceiling = label_ceiling(expit(scores - moved), table.s, table.weights)
-        model = _LogOdds(self.estimator_, stretch, moved + logit(ceiling / 2))
-        return HeldOut.of(model, table, scores - model.origin, rows, ceiling)
+        learner = _Learner(self, take_rows(rows, take), even, keys, self.weights_[take])
+        self.estimator_ = learner.classifier
+        return learner, None if X_target is None else self._for_model(self._unwrapped(X_target))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -199,17 +164,53 @@ class PUAdapter(CalibratedPUClassifier):
         return tags
 
 
-@dataclass(frozen=True)
-class _LogOdds:
-    """A fitted classifier's log-odds of a label, stretched and then measured from an origin."""
+class _Learner(HeldOut):
+    """The classifier's log-odds of a label, stretched and then measured from an origin."""
 
-    classifier: Any
-    stretch: float = 1.0
-    origin: float = 0.0
+    def __init__(
+        self, adapter: PUAdapter, rows: Any, samples: Samples, keys: Any, ratio: np.ndarray
+    ) -> None:
+        self.table = table = tabulate(samples, keys)
+        self.importance = importance = ratio[table.take]
+        # Whole weights become repeated rows, which every classifier takes.
+        entries, weights = np.arange(len(table.s)), table.weights * importance
+        if is_whole(table.counts) and table.counts.mean() <= _MOST_REPEATS:
+            entries = entries.repeat(table.counts.astype(int))
+            weights = importance[entries]
+        entries, weights = entries[weights > 0], weights[weights > 0]
+        template, s = _seeded(adapter.estimator, samples.seed), table.s[entries].astype(int)
+        extra = {_keyword(template, "sample_weight"): weights} if np.ptp(weights) else {}
+        config = get_config()  # a thread starts with the defaults
+        if samples.groups is not None and _takes_groups(template):
+            # Only routing reaches every splitter, but it would also make each step ask for weights.
+            config["enable_metadata_routing"] |= not extra
+            keyword = _keyword(template, "groups") if extra else "groups"
+            extra[keyword] = samples.groups[table.take[entries]]
+
+        def fitted(train: np.ndarray) -> Any:
+            X = take_rows(rows, table.take[entries[train]])
+            with config_context(**config):
+                return clone(template).fit(X, s[train], **{k: extra[k][train] for k in extra})
+
+        def learn(train: np.ndarray, fold: int) -> Scorer:
+            return partial(_log_odds, fitted(train))
+
+        folds = FoldModels(learn, s, table.fold_keys[entries], adapter.n_folds, adapter.n_jobs)
+        scores = folds(take_rows(rows, table.take), table.fold_keys)
+        self.classifier = fitted(np.arange(len(s)))
+        self.stretch = needed_stretch(scores, table.s, table.weights)
+        scores, moved = self.stretch * scores, (self.stretch - 1) * scores.mean()
+        self.ceiling = label_ceiling(expit(scores - moved), table.s, table.weights)
+        self.origin = moved + logit(self.ceiling / 2)
+        self._keep(scores - self.origin, rows)
 
     def __call__(self, rows: Any) -> np.ndarray:
-        chances = np.asarray(self.classifier.predict_proba(rows), float)[:, 1]
-        return self.stretch * logit(_SUREST + (1 - 2 * _SUREST) * chances) - self.origin
+        return self.stretch * _log_odds(self.classifier, rows) - self.origin
+
+
+def _log_odds(classifier: Any, rows: Any) -> np.ndarray:
+    chances = np.asarray(classifier.predict_proba(rows), float)[:, 1]
+    return logit(_SUREST + (1 - 2 * _SUREST) * chances)
 
 
 def _seeded(estimator: Any, seed: int) -> Any:

@@ -11,7 +11,7 @@ from puc_lib._common.basis import stack
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._common.scaling import column_scales, rescale
-from puc_lib._practice.blend import fit_blend
+from puc_lib._practice.blend import Blend
 from puc_lib._practice.calibrated import CalibratedPUClassifier, evenly_labelled
 from puc_lib._practice.held_out import HeldOut
 
@@ -91,7 +91,7 @@ class AutoPUClassifier(CalibratedPUClassifier):
             warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=3)
         elif _is_apart(samples):
             warnings.warn(NO_OVERLAP, stacklevel=3)
-        return fit_blend(even, n_jobs=self.n_jobs), samples.target
+        return Blend(even, n_jobs=self.n_jobs), samples.target
 
 
 def _is_apart(samples: Samples) -> bool:

@@ -4,8 +4,6 @@ It needs no prior. The trees come first, and their held-out scores give a rough 
 the ceiling. The smooth members and the blend then model P(s = 1 | x) = ceiling sigm(g(x)).
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import expit
 
@@ -26,15 +24,43 @@ _PULL = 10.0  # the penalty that draws the blend towards equal shares
 _LEAST_WEIGHT = 0.001  # every member keeps a say, so that the trees' ties are broken
 
 
-@dataclass(frozen=True)
-class Blend:
-    """g(x), as a weighted sum of the members' scores."""
+class Blend(HeldOut):
+    """g(x), as a weighted sum of the members' scores. With ``ceiling=1`` it is the log-odds of s.
 
-    squash: Squash
-    members: dict[str, Member]
-    intercept: float
-    weights: np.ndarray
-    n_jobs: int | None
+    The target shares in placing the kernels and in scaling the columns.
+    """
+
+    def __init__(
+        self, samples: Samples, ceiling: float | None = None, n_jobs: int | None = None
+    ) -> None:
+        rows, target, rng = samples.rows, samples.target, stream(samples.seed, "blend")
+        self.table = table = tabulate(samples)
+        few, few_weights = _thinned(table, OTHER_ROWS, rng)
+        many, many_weights = _thinned(table, BOOSTER_ROWS, rng)
+        pooled = rows[subsample(table.take[few], 2 * TUNING_ROWS, rng)]
+        if target is not None:
+            pooled = stack([pooled, subsample(target, TUNING_ROWS, rng)])
+        self.squash = squash = Squash(pooled)
+        small, large = (
+            Training(squash(rows[table.take[at]]), table.s[at], weights, table.fold_keys[at])
+            for at, weights in ((few, few_weights), (many, many_weights))
+        )
+
+        members: dict[str, Member] = dict(_fit_trees(small, large, rng, n_jobs))
+        scores = in_threads(lambda one: one(small.rows, small.fold_keys), members.values(), n_jobs)
+        if ceiling is None:
+            ceiling = label_ceiling(expit(np.mean(scores, axis=0)), small.s, small.weights)
+        pooled = squash(pooled)
+        centres, by_range = subsample(pooled, N_CENTRES, rng), column_scales(pooled)[1]
+        members["linear"], linear = fit_linear(small, ceiling, by_range)
+        members["kernels"], kernels = fit_kernel(small, ceiling, centres, by_range)
+
+        columns = np.column_stack([*scores, linear, kernels])
+        self.members, self.ceiling, self.n_jobs = members, ceiling, n_jobs
+        self.intercept, self.weights = member_weights(columns, small.s, ceiling, small.weights)
+        if len(few) < len(table.s):
+            columns = self.columns(rows[table.take], table.fold_keys)
+        self._keep(self.intercept + columns @ self.weights, rows)
 
     def __call__(self, rows: Matrix, fold_keys: np.ndarray | None = None) -> np.ndarray:
         return self.intercept + self.columns(rows, fold_keys) @ self.weights
@@ -47,45 +73,6 @@ class Blend:
             return np.column_stack([member(*part) for member in self.members.values()])
 
         return np.concatenate(in_threads(score, row_blocks(rows.shape[0], 2**15), self.n_jobs))
-
-
-def fit_blend(samples: Samples, ceiling: float | None = None, n_jobs: int | None = None) -> HeldOut:
-    """Learn s, and score every row held out. With ``ceiling=1`` the scores are log-odds of s.
-
-    The target shares in placing the kernels and in scaling the columns.
-    """
-    rows, target = samples.rows, samples.target
-    table, rng = tabulate(samples), stream(samples.seed, "blend")
-    few, few_weights = _thinned(table, OTHER_ROWS, rng)
-    many, many_weights = _thinned(table, BOOSTER_ROWS, rng)
-    pooled = rows[subsample(table.take[few], 2 * TUNING_ROWS, rng)]
-    if target is not None:
-        pooled = stack([pooled, subsample(target, TUNING_ROWS, rng)])
-    squash = Squash.fit(pooled)
-    small, large = (
-        Training(squash(rows[table.take[kept]]), table.s[kept], kept_weights, table.fold_keys[kept])
-        for kept, kept_weights in ((few, few_weights), (many, many_weights))
-    )
-
-    members: dict[str, Member] = dict(_fit_trees(small, large, rng, n_jobs))
-    scores = in_threads(
-        lambda member: member(small.rows, small.fold_keys), members.values(), n_jobs
-    )
-    if ceiling is None:
-        ceiling = label_ceiling(expit(np.mean(scores, axis=0)), small.s, small.weights)
-    pooled = squash(pooled)
-    centres, by_range = subsample(pooled, N_CENTRES, rng), column_scales(pooled)[1]
-    members["linear"], linear = fit_linear(small, ceiling, by_range)
-    members["kernels"], kernels = fit_kernel(small, ceiling, centres, by_range)
-
-    columns = np.column_stack([*scores, linear, kernels])
-    intercept, slopes = member_weights(columns, small.s, ceiling, small.weights)
-    blend = Blend(squash, members, intercept, slopes, n_jobs)
-    if len(few) == len(table.s):
-        held_out = intercept + columns @ slopes
-    else:
-        held_out = blend(rows[table.take], table.fold_keys)
-    return HeldOut.of(blend, table, held_out, rows, ceiling)
 
 
 def member_weights(
@@ -110,12 +97,11 @@ def _fit_trees(
     seeds = rng.integers(2**31, size=trees.N_FOLDS).tolist()
 
     def forest(train: np.ndarray, fold: int) -> trees.Forest:
-        return trees.fit_forest(small.part(train), seeds[fold])
+        return trees.Forest(small.part(train), seeds[fold])
 
     def booster(train: np.ndarray, fold: int) -> trees.Booster:
-        guide = forests.models[fold]
-        return trees.fit_booster(large.part(train), seeds[fold], guide)
+        return trees.Booster(large.part(train), seeds[fold], forests.models[fold])
 
-    forests = FoldModels.fit(forest, small.s, small.fold_keys, trees.N_FOLDS, n_jobs)
-    boosters = FoldModels.fit(booster, large.s, large.fold_keys, trees.N_FOLDS, n_jobs)
+    forests = FoldModels(forest, small.s, small.fold_keys, trees.N_FOLDS, n_jobs)
+    boosters = FoldModels(booster, large.s, large.fold_keys, trees.N_FOLDS, n_jobs)
     return {"forest": forests, "booster": boosters}

@@ -77,7 +77,7 @@ class CalibratedPUClassifier(LogOddsClassifier):
         if self.target_prior is not None and samples.target is not None:
             few = np.arange(samples.target.shape[0])
             few = subsample(few, _TARGET_ROWS, stream(samples.seed, "cut"))
-            self._at_target = held_out.model(take_rows(target, few))
+            self._at_target = held_out(take_rows(target, few))
 
         if samples.propensity is not None and samples.population.all():
             self.prior_interval_ = _counted_prior(samples, held_out.groups[-len(self._labelled) :])
@@ -129,7 +129,7 @@ class CalibratedPUClassifier(LogOddsClassifier):
         return copy.copy(self)._calibrate(prior)
 
     def _model(self, rows: Any) -> np.ndarray:
-        return self._link(self._held_out.model(rows)) + self._shift
+        return self._link(self._held_out(rows)) + self._shift
 
 
 def evenly_labelled(samples: Samples) -> tuple[Samples, np.ndarray]:

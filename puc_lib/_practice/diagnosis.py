@@ -9,7 +9,7 @@ import pandas as pd
 from puc_lib._common.inputs import check_prior
 from puc_lib._common.samples import Reader, Samples
 from puc_lib._practice.prior import prior_of
-from puc_lib._practice.shift import Shift, measure_shift
+from puc_lib._practice.shift import Shift
 
 # A shortcut pays when only one class moved. But a covariate shift towards the positives thins the
 # negatives out just as a shift of the negatives does, and there the shortcut costs several points.
@@ -135,7 +135,7 @@ def diagnose_shift(
     reader = Reader(scenario, preprocessor, pos_label, random_state)
     samples = reader.read(X, y, X_target, groups=groups)
     names = reader.feature_names() or [f"x{column}" for column in range(samples.rows.shape[1])]
-    shift = measure_shift(samples)
+    shift = Shift(samples)
     explained = prior_of(samples.against_target()).estimate
     advice = f"No shift is detectable, so nothing needs correcting. Use {_DEFAULT}."
     bets: tuple[Bet, ...] = ()

@@ -1,9 +1,8 @@
 """The held-out scores of a learner: each row scored by models that never saw it or its copies."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -12,37 +11,34 @@ from threadpoolctl import ThreadpoolController
 from puc_lib._common.basis import Matrix
 from puc_lib._common.inputs import take_rows
 from puc_lib._practice.folds import Entries
-from puc_lib._practice.link import Link, calibrate
+from puc_lib._practice.link import Link
 from puc_lib._practice.mixture import Scores
 from puc_lib._practice.prior_curves import PriorInterval, prior_from_scores
 
 Scorer = Callable[[Any], np.ndarray]
+Learner = Callable[[np.ndarray, int], Scorer]  # takes the training rows' numbers, and the fold
 _thread_pools = cache(ThreadpoolController)
 
 
-@dataclass(frozen=True)
 class HeldOut:
-    """A learner of the label s, fitted without a prior. ``model`` scores new rows.
+    """A learner of the label s, fitted without a prior. Calling it scores new rows.
 
     Scores rise with P(s = 1 | x), and are near zero where that is half its ``ceiling``.
     """
 
-    model: Callable[..., np.ndarray]
     table: Entries
-    entry_scores: np.ndarray  # of each entry of the table
-    scores: np.ndarray  # of each given row
     ceiling: float
     importance: Any = 1.0  # of each entry, to calibrate for a target
 
-    @classmethod
-    def of(
-        cls, model: Scorer, table: Entries, entry_scores: np.ndarray, rows: Any, ceiling: float
-    ) -> Self:
-        """A row without weight was never learnt from, so the model itself scores it."""
-        scores, unused = entry_scores[table.entry_of], np.flatnonzero(table.entry_of < 0)
-        if len(unused):
-            scores[unused] = model(take_rows(rows, unused))
-        return cls(model, table, entry_scores, scores, ceiling)
+    def __call__(self, rows: Any) -> np.ndarray:
+        raise NotImplementedError
+
+    def _keep(self, entry_scores: np.ndarray, rows: Any) -> None:
+        """Store the scores of the table's entries, and from them those of the given rows."""
+        self.entry_scores, self.scores = entry_scores, entry_scores[self.table.entry_of]
+        # A row without weight was never learnt from, so the model itself scores it.
+        if len(unused := np.flatnonzero(self.table.entry_of < 0)):
+            self.scores[unused] = self(take_rows(rows, unused))
 
     @property
     def groups(self) -> np.ndarray:
@@ -63,7 +59,7 @@ class HeldOut:
     def link(self, prior: float) -> Link:
         """The map from scores to the log-odds of a positive."""
         weights = self.table.weights * self.importance
-        return calibrate(self.entry_scores, self.table.s, self.table.design, prior, weights)
+        return Link(self.entry_scores, self.table.s, self.table.design, prior, weights)
 
 
 class Training(NamedTuple):
@@ -78,28 +74,17 @@ class Training(NamedTuple):
         return Training(*(values[kept] for values in self))
 
 
-@dataclass(frozen=True)
 class FoldModels:
     """One model for each fold, fitted to the other folds."""
 
-    models: list[Scorer]
-
-    @classmethod
-    def fit(
-        cls,
-        learn: Callable[[np.ndarray, int], Scorer],
-        s: np.ndarray,
-        fold_keys: np.ndarray,
-        n_folds: int,
-        n_jobs: int | None = None,
-    ) -> "FoldModels":
-        """``learn`` takes the numbers of the training rows, and the fold."""
-
+    def __init__(
+        self, learn: Learner, s: np.ndarray, keys: np.ndarray, n_folds: int, n_jobs: int | None
+    ) -> None:
         def without(fold: int) -> Scorer:
-            train = np.flatnonzero(fold_keys % n_folds != fold)
+            train = np.flatnonzero(keys % n_folds != fold)
             return learn(train, fold) if 0 < s[train].sum() < len(train) else _no_opinion
 
-        return cls(in_threads(without, range(n_folds), n_jobs))
+        self.models = in_threads(without, range(n_folds), n_jobs)
 
     def __call__(self, rows: Any, fold_keys: np.ndarray | None = None) -> np.ndarray:
         """The models' mean score or, given the rows' fold keys, each row's held-out score."""

@@ -1,7 +1,5 @@
 """From held-out scores to probabilities. This is the only step that needs the prior."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import optimize
 from scipy.special import log_expit
@@ -14,24 +12,23 @@ _PULL = 2.0  # the penalty that draws each slope towards 1, which matters only f
 _STEEPEST = 1.5  # a stretch that the link makes by itself, in spite of that penalty
 
 
-@dataclass(frozen=True)
 class Link:
-    """A rising curve with one slope far below zero and another far above."""
+    """The likeliest map from held-out scores to the log-odds of a positive in the population.
 
-    intercept: float
-    slopes: np.ndarray
+    It is a rising curve, with one slope far below zero and another far above.
+    """
+
+    def __init__(
+        self, scores: np.ndarray, s: np.ndarray, design: Design, prior: float, weights: np.ndarray
+    ) -> None:
+        c = design.label_frequency(prior)
+        intercept, self.slopes = combine(
+            _halves(scores), s, c, weights, np.ones(2), _PULL, _FLATTEST
+        )
+        self.intercept = intercept + design.offset(prior)
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         return self.intercept + _halves(scores) @ self.slopes
-
-
-def calibrate(
-    scores: np.ndarray, s: np.ndarray, design: Design, prior: float, weights: np.ndarray
-) -> Link:
-    """The likeliest map from held-out scores to the log-odds of a positive in the population."""
-    c = design.label_frequency(prior)
-    intercept, slopes = combine(_halves(scores), s, c, weights, np.ones(2), _PULL, _FLATTEST)
-    return Link(intercept + design.offset(prior), slopes)
 
 
 def needed_stretch(scores: np.ndarray, s: np.ndarray, weights: np.ndarray) -> float:

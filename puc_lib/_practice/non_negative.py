@@ -1,16 +1,160 @@
-"""The classifier that is trained on the non-negative PU risk."""
+"""The non-negative PU risk (Kiryo et al. 2017) under the logistic loss, and its classifier.
 
+With scores ``g`` and the loss ``l(g) = log(1 + exp(-g))``, the risk is ``A + max(0, B)``, where::
+
+    A = sum(positive * l(g))                        the positives that are missed
+    B = sum((population - positive) * l(-g))        the false alarms, which cannot truly be below 0
+
+``population`` is each row's share of the population, and ``positive`` its share of the labelled
+positives times the prior. Since ``l(g) - l(-g) = -g``, both ``A`` and ``A + B`` are convex, and so
+is their maximum. Its minimum is that of ``A + t B`` for the ``t`` in [0, 1] that makes ``B`` zero,
+or for ``t = 1`` if ``B`` is positive there.
+"""
+
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
+import numpy as np
+from scipy import linalg, optimize
+from scipy.special import expit
 from sklearn.utils import Tags
 
 from puc_lib._common.base import LogOddsClassifier
-from puc_lib._common.basis import Model
-from puc_lib._common.scaling import column_scales
+from puc_lib._common.basis import Matrix, Model, gaussian, median_distance, squared_distances
+from puc_lib._common.scaling import column_scales, rescale
 from puc_lib._paper.workspace import read_grid
-from puc_lib._practice.non_negative_risk import KernelBasis, Risk, choose_ridge, levelled, minimise
 from puc_lib._practice.weights import importance_weights, merged
+from puc_lib._slides.likelihood import level
+from puc_lib._slides.newton import ascend, uphill
+
+_INTERCEPT_PENALTY = 1e-3  # of the ridge: too little to matter, but the minimum then always exists
+_FOLDS = 3
+_WIDTHS = (0.35, 1.0)  # of the two Gaussians, in median distances: one for detail, one for shape
+_EXACT, _ROUGH = 1e-9, 1e-2  # the tolerance of the final fit, and of those that only rank ridges
+
+
+class KernelBasis:
+    """A linear kernel plus two Gaussian ones at each centre, after a constant."""
+
+    def __init__(self, centres: Matrix, factors: np.ndarray) -> None:
+        self.factors, self.centres = factors, rescale(centres, factors)
+        among_centres = squared_distances(self.centres, self.centres)
+        self.unit, self.means = median_distance(among_centres), among_centres.mean(axis=0)
+        # With this, the length of the coefficients is the function's norm under the kernel.
+        values, vectors = linalg.eigh(self._kernel(among_centres), driver="evd")
+        self.whiten = vectors / np.sqrt(np.maximum(values, 1e-6))
+
+    def _kernel(self, squared: np.ndarray) -> np.ndarray:
+        # Centring squared distances twice turns them into inner products about the centres' mean.
+        products = (self.means - squared) / (2 * self.unit**2)
+        products -= products.mean(axis=1, keepdims=True)
+        return products + sum(gaussian(squared, width * self.unit) for width in _WIDTHS) / 2
+
+    def __call__(self, rows: Matrix) -> np.ndarray:
+        squared = squared_distances(rescale(rows, self.factors), self.centres)
+        return np.column_stack([np.ones(len(squared)), self._kernel(squared) @ self.whiten])
+
+
+@dataclass(frozen=True)
+class Risk:
+    """The risk of scores ``design @ coef``. The design's first column is all ones."""
+
+    design: np.ndarray
+    positive: np.ndarray
+    population: np.ndarray
+
+    def parts(self, g: np.ndarray) -> tuple[float, float]:
+        """A and B."""
+        as_negative = np.logaddexp(0, g)
+        return self.positive @ (as_negative - g), (self.population - self.positive) @ as_negative
+
+    def on(self, rows: np.ndarray) -> "Risk":
+        """The risk as some of the rows estimate it."""
+        positive, population = (
+            shares[rows] * shares.sum() / shares[rows].sum()
+            for shares in (self.positive, self.population)
+        )
+        return Risk(self.design[rows], positive, population)
+
+
+def minimise(
+    risk: Risk, ridge: float, start: np.ndarray | None = None, tol: float = _EXACT
+) -> np.ndarray:
+    """The coefficients that minimise ``A + max(0, B) + ridge / 2 |coef|^2``."""
+    coef = np.zeros(risk.design.shape[1]) if start is None else start
+    penalty = ridge * np.r_[_INTERCEPT_PENALTY, np.ones(len(coef) - 1)]
+    found: dict[float, float] = {}
+
+    def false_alarms(t: float) -> float:
+        nonlocal coef
+        if t not in found:
+            coef = _newton(risk, t, penalty, coef, tol)
+            found[t] = risk.parts(risk.design @ coef)[1]
+        return found[t]
+
+    # B falls as t grows, so step down until it is positive, and then close in on its zero.
+    high = low = 1.0
+    while false_alarms(low) < 0 and low > tol:
+        high, low = low, low * low * 0.9
+    if false_alarms(high) < 0 < false_alarms(low):
+        optimize.brentq(false_alarms, low, high, xtol=tol)
+    return coef
+
+
+def levelled(risk: Risk, coef: np.ndarray) -> np.ndarray:
+    """``coef`` with the intercept that minimises the unbiased risk ``A + B``.
+
+    Nothing changes unless ``B`` was held at zero. There a higher intercept lowers ``A`` for free,
+    so a prior a little too high would have every row called positive. One number cannot overfit.
+    """
+    share = min(risk.positive.sum() / risk.population.sum(), 0.999)
+    rise = level(risk.design @ coef, share, risk.population)
+    return np.r_[coef[0] + rise, coef[1:]]
+
+
+def choose_ridge(risk: Risk, ridges: Sequence[float]) -> float:
+    """The ridge with the lowest cross-validated risk, trying smaller ones while that falls.
+
+    The rows must be in random order. With too few to fill the folds, the largest ridge is taken.
+    """
+    ridges = sorted(ridges, reverse=True)
+    labelled = risk.positive > 0
+    if len(ridges) == 1 or min(labelled.sum(), np.count_nonzero(risk.population)) < 2 * _FOLDS:
+        return ridges[0]
+    kind = np.sign(risk.positive) - np.sign(risk.population)
+    folds = np.empty(len(kind), int)
+    folds[np.argsort(kind, kind="stable")] = np.arange(len(kind)) % _FOLDS
+    training = [risk.on(folds != fold) for fold in range(_FOLDS)]
+    held_out, coef, lowest = np.empty(len(folds)), None, np.inf
+    for ridge in ridges:
+        for fold, part in enumerate(training):
+            coef = minimise(part, ridge, coef, _ROUGH)
+            held_out[folds == fold] = risk.design[folds == fold] @ levelled(part, coef)
+        missed, false_alarms = risk.parts(held_out)
+        if (value := missed + max(false_alarms, 0)) > lowest - _EXACT:
+            break
+        chosen, lowest = ridge, value
+    return chosen
+
+
+def _newton(risk: Risk, t: float, penalty: np.ndarray, coef: np.ndarray, tol: float) -> np.ndarray:
+    """Minimise ``A + t B`` and the penalty."""
+    design, mass = risk.design, (1 - t) * risk.positive + t * risk.population
+
+    def gain(coef: np.ndarray) -> float:
+        missed, false_alarms = risk.parts(design @ coef)
+        return -missed - t * false_alarms - penalty @ coef**2 / 2
+
+    def step(coef: np.ndarray) -> np.ndarray:
+        chance = expit(design @ coef)
+        slope = (risk.positive - mass * chance) @ design - penalty * coef
+        scaled = design * np.sqrt(mass * chance * (1 - chance))[:, None]
+        return uphill(scaled.T @ scaled + np.diag(penalty), slope)
+
+    # A gain under 1e-13 is lost in rounding.
+    return ascend(gain, step, coef, max_iter=100, least_gain=max(tol**2, 1e-13) / 2).coef
+
 
 _RIDGES = (1e-2, 2.5e-3, 6e-4, 1.5e-4, 4e-5, 1e-5)
 

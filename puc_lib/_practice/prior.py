@@ -11,12 +11,15 @@ from puc_lib._common.inputs import check_choice
 from puc_lib._common.samples import Reader, Samples
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._paper.kernel_mean import MOST_ROWS, km_prior
-from puc_lib._practice.best_bin import best_bin
-from puc_lib._practice.blend import fit_blend
+from puc_lib._practice.blend import Blend
 from puc_lib._practice.held_out import HeldOut
 from puc_lib._practice.prior_curves import PriorInterval, doubt_of
 
 METHODS = ("bbe", "km1", "km2", "elkan-noto", "roc")
+# Garg et al. give the bound's slack a weight of 1.01, which suits thousands of positives. With
+# hundreds it forces a wide bin, which lets negatives in. Much less than a half picks lucky bins.
+_SLACK = 0.5
+_DELTA = 0.1
 
 
 def estimate_prior(
@@ -90,7 +93,7 @@ def estimate_prior(
     if method == "roc":
         return default_prior(samples)
     if method in ("bbe", "elkan-noto"):
-        return named_prior(method, fit_blend(samples))
+        return named_prior(method, Blend(samples))
     rng, sides = stream(samples.seed, "prior"), (samples.labelled, samples.population)
     positives, unlabelled = (subsample(samples.rows[side], MOST_ROWS, rng) for side in sides)
     return km_prior(positives, unlabelled, method)
@@ -173,7 +176,7 @@ def prior_interval(
 
 def prior_of(samples: Samples) -> PriorInterval:
     """The default estimate and its interval, from the source alone and with no warning."""
-    return fit_blend(replace(samples, target=None)).prior_interval(samples.checked)
+    return Blend(replace(samples, target=None)).prior_interval(samples.checked)
 
 
 def default_prior(samples: Samples) -> float:
@@ -194,3 +197,16 @@ def named_prior(method: str, held_out: HeldOut) -> float:
         c = held_out.ceiling * np.average(expit(scores[labelled]), weights=table.weights[labelled])
         hidden = table.design.hidden(table.design.prior_at(c))
     return table.design.prior(float(np.clip(hidden, 0.001, 0.99)))
+
+
+def best_bin(positives: np.ndarray, unlabelled: np.ndarray) -> float:
+    """The share of positives among the unlabelled rows, by best bin estimation (Garg et al. 2021).
+
+    Above any threshold, the share of U over the share of P is at least the prior, and equals it if
+    no negative scores that high. BBE takes the threshold with the lowest upper confidence bound.
+    """
+    samples = np.sort(positives), np.sort(unlabelled)
+    in_p, in_u = (1 - np.searchsorted(scores, samples[0]) / len(scores) for scores in samples)
+    slack = sum(np.sqrt(np.log(4 / _DELTA) / (2 * len(scores))) for scores in samples)
+    best = np.argmin((in_u + _SLACK * slack) / in_p)
+    return float(min(in_u[best] / in_p[best], 1))

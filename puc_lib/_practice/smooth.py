@@ -155,5 +155,5 @@ def _wide_path(training: Training, factors: np.ndarray) -> Iterator[Scored]:
         return Model(LinearBasis(np.zeros(1)), factors * model.coef_[0], model.intercept_[0])
 
     for ridge in RIDGES[1:]:
-        member = FoldModels.fit(partial(learn, ridge), s, training.fold_keys, N_FOLDS // 3)
+        member = FoldModels(partial(learn, ridge), s, training.fold_keys, N_FOLDS // 3, None)
         yield member, member(training.rows, training.fold_keys)

@@ -6,8 +6,8 @@ then corrected by the weighted mistakes of those chances in the source.
 """
 
 import warnings
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,9 @@ from scipy.special import expit
 from puc_lib._common.encoder import TableEncoder
 from puc_lib._common.inputs import as_table, check_prior, is_raw, match_columns, read_labels
 from puc_lib._common.samples import Reader, Samples
-from puc_lib._practice.blend import fit_blend
-from puc_lib._practice.held_out import HeldOut
+from puc_lib._practice.blend import Blend
 from puc_lib._practice.prior_curves import doubt_of
-from puc_lib._practice.shift import measure_shift
+from puc_lib._practice.shift import Shift
 
 _Z = 1.96
 _USUALLY_OUTSIDE = 0.05  # a mere tail, which a shift with full overlap also leaves outside
@@ -111,11 +110,8 @@ def evaluate_on_target(
     samples, positive = reader.read(source, y, target, groups=groups), reader.classes_[1]
     if positive not in list(classes := getattr(classifier, "classes_", [positive])):
         positive = read_labels(classes, None)[0][1]
-    in_source, in_target = (
-        np.ravel(classifier.predict(rows)) == positive for rows in (X, X_target)
-    )
-
-    evidence = Evidence.of(samples)
+    calls = [np.ravel(classifier.predict(rows)) == positive for rows in (X, X_target)]
+    evidence = Evidence(samples)
     if evidence.outside > _MOST_OUTSIDE:
         raise ValueError(
             f"{evidence.outside:.0%} of X_target lies outside X, so the source cannot say how any "
@@ -126,25 +122,17 @@ def evaluate_on_target(
     priors = [prior] if prior else [interval.estimate, interval.low, interval.high]
     if doubt := doubt_of(interval, prior):
         warnings.warn(doubt, stacklevel=2)
-    return evidence.figures(in_source, in_target, priors)
+    return evidence.figures(calls[0], calls[1], priors)
 
 
-@dataclass(frozen=True)
 class Evidence:
     """What the samples say of the target, whatever the classifier and the prior."""
 
-    samples: Samples
-    held_out: HeldOut
-    at_target: np.ndarray  # the scores that ``held_out`` gives
-    weights: np.ndarray
-    outside: float
-
-    @classmethod
-    def of(cls, samples: Samples) -> Self:
-        held_out = fit_blend(samples)
-        shift = measure_shift(replace(samples, groups=held_out.groups))
-        at_target = held_out.model(samples.target)
-        return cls(samples, held_out, at_target, shift.weights, shift.outside_support)
+    def __init__(self, samples: Samples) -> None:
+        self.samples, self.held_out = samples, Blend(samples)
+        self.at_target = self.held_out(samples.target)
+        shift = Shift(replace(samples, groups=self.held_out.groups))
+        self.weights, self.outside = shift.weights, shift.outside_support
 
     def chances(self, prior: float) -> tuple[np.ndarray, np.ndarray]:
         """Each source row's and each target row's chance of being positive."""

@@ -1,7 +1,5 @@
 """The blend's members that are made of trees: extra trees and a booster, both for the label s."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 from scipy.special import logit
@@ -20,65 +18,59 @@ _BINS = 128
 _BOOSTED_COLUMNS = 40  # a booster needs dense columns, and its time grows with their number
 
 
-@dataclass(frozen=True)
 class Forest:
     """Extra trees (Geurts et al. 2006). Their votes are drawn a little towards the mean label."""
 
-    trees: ExtraTreesRegressor
-    share: float
+    def __init__(self, training: Training, seed: int) -> None:
+        rows, s, weights, _ = training
+        n_rows, n_columns = rows.shape
+        trees = ExtraTreesRegressor(
+            N_TREES,
+            min_samples_leaf=max(2, round(np.sqrt(n_rows) / 12)),
+            max_features=min(n_columns, round(1.5 * np.sqrt(n_columns))),
+            random_state=seed,
+        )
+        self.trees, self.share = (
+            trees.fit(_single(rows), s, weights),
+            np.average(s, weights=weights),
+        )
 
     def __call__(self, rows: Matrix) -> np.ndarray:
         return logit(0.95 * self.trees.predict(_single(rows)) + 0.05 * self.share)
 
 
-@dataclass(frozen=True)
 class Booster:
-    """Boosted trees on some of the columns."""
+    """Boosted trees. Of many columns they get those that a forest on the same folds used most."""
 
-    trees: HistGradientBoostingClassifier
-    columns: np.ndarray
-    edges: list[np.ndarray]
+    def __init__(self, training: Training, seed: int, forest: Scorer) -> None:
+        rows, s, weights, _ = training
+        columns = varying_columns(rows)
+        if isinstance(forest, Forest) and len(columns) > _BOOSTED_COLUMNS:
+            use = forest.trees.feature_importances_[columns].round(9)
+            columns = columns[np.argsort(-use, kind="stable")]
+        self.columns = columns[:_BOOSTED_COLUMNS]
+        size = np.clip(min(s.sum(), len(s) - s.sum()) / _SMALL, 1, _LARGEST**3) ** (1 / 3)
+        trees = HistGradientBoostingClassifier(
+            learning_rate=0.12,
+            max_iter=round(N_ROUNDS * size),
+            max_leaf_nodes=round(8 * size),
+            max_depth=round(4 * size),
+            min_samples_leaf=10,
+            l2_regularization=3,
+            max_features=0.5,
+            max_bins=_BINS,
+            early_stopping=False,
+            random_state=seed,
+        )
+        values = dense(rows[:, self.columns])
+        self.edges = [_edges(column) for column in values.T]
+        self.trees = trees.fit(self._binned(values), s, weights)
 
     def __call__(self, rows: Matrix) -> np.ndarray:
-        return self.trees.decision_function(_binned(dense(rows[:, self.columns]), self.edges))
+        return self.trees.decision_function(self._binned(dense(rows[:, self.columns])))
 
-
-def fit_forest(training: Training, seed: int) -> Forest:
-    rows, s, weights, _ = training
-    n_rows, n_columns = rows.shape
-    trees = ExtraTreesRegressor(
-        N_TREES,
-        min_samples_leaf=max(2, round(np.sqrt(n_rows) / 12)),
-        max_features=min(n_columns, round(1.5 * np.sqrt(n_columns))),
-        random_state=seed,
-    )
-    return Forest(trees.fit(_single(rows), s, weights), np.average(s, weights=weights))
-
-
-def fit_booster(training: Training, seed: int, forest: Scorer) -> Booster:
-    """Of many columns it gets those that the forest used most, which saw the same folds."""
-    rows, s, weights, _ = training
-    columns = varying_columns(rows)
-    if isinstance(forest, Forest) and len(columns) > _BOOSTED_COLUMNS:
-        use = forest.trees.feature_importances_[columns].round(9)
-        columns = columns[np.argsort(-use, kind="stable")]
-    columns = columns[:_BOOSTED_COLUMNS]
-    size = np.clip(min(s.sum(), len(s) - s.sum()) / _SMALL, 1, _LARGEST**3) ** (1 / 3)
-    trees = HistGradientBoostingClassifier(
-        learning_rate=0.12,
-        max_iter=round(N_ROUNDS * size),
-        max_leaf_nodes=round(8 * size),
-        max_depth=round(4 * size),
-        min_samples_leaf=10,
-        l2_regularization=3,
-        max_features=0.5,
-        max_bins=_BINS,
-        early_stopping=False,
-        random_state=seed,
-    )
-    values = dense(rows[:, columns])
-    edges = [_edges(column) for column in values.T]
-    return Booster(trees.fit(_binned(values, edges), s, weights), columns, edges)
+    def _binned(self, values: np.ndarray) -> np.ndarray:
+        return np.column_stack([*map(np.searchsorted, self.edges, values.T)])
 
 
 def _edges(column: np.ndarray) -> np.ndarray:
@@ -89,10 +81,6 @@ def _edges(column: np.ndarray) -> np.ndarray:
         cuts = np.unique(np.minimum(np.searchsorted(counts.cumsum(), ranks), len(values) - 2))
         return (values[cuts] + values[cuts + 1]) / 2
     return (values[:-1] + values[1:]) / 2
-
-
-def _binned(values: np.ndarray, edges: list[np.ndarray]) -> np.ndarray:
-    return np.column_stack([np.searchsorted(*pair) for pair in zip(edges, values.T, strict=True)])
 
 
 def _single(rows: Matrix) -> Matrix:

@@ -256,7 +256,9 @@ class PULogisticRegression(LogOddsClassifier):
             prior, c = prior or problem.mean(eta), problem.mean(c * eta) / problem.mean(eta)
         self.label_frequency_, self.prior_ = c, cast(float, prior)
 
-    def _fit_jointly(self, samples: Samples, prior: float | None, columns: Any, kept: Any) -> None:
+    def _fit_jointly(
+        self, samples: Samples, prior: float | None, columns: pd.DataFrame, kept: np.ndarray
+    ) -> None:
         """Fit the class and the propensity together. ``samples`` are the ``kept`` rows."""
         if prior is not None:  # refuses a prior below the labelled share
             label_frequency_from_prior(prior, samples.design.labelled_share, scenario=self.scenario)

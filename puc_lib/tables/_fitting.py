@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from puc_lib._common.population import SCENARIOS, Design
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._practice.prior_curves import with_ends
-from puc_lib._practice.shift import Shift, measure_shift
+from puc_lib._practice.shift import Shift
 from puc_lib.metrics import pu_auc
 from puc_lib.tables._checks import Answers
 from puc_lib.tables._problem import Problem
@@ -115,10 +115,8 @@ def fit_models(
     noise = np.sqrt((1 / n_positives + 1 / np.sum(y == 0)) / 12)
     if X_target is not None:
         step("comparing the files")
-        samples = Samples(
-            X.to_numpy(), y, X_target.to_numpy(), scenario, seed, None, problem.groups
-        )
-        shift = measure_shift(samples)
+        sides = Samples(X.to_numpy(), y, X_target.to_numpy(), scenario, seed)
+        shift = Shift(replace(sides, groups=problem.groups))
     is_guessing = aucs["model"] < 0.5 + NOISE_MULTIPLE * noise
     return Fits(auto, model, held_out, aucs, n_positives, is_guessing, shift)
 

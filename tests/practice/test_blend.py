@@ -10,10 +10,10 @@ from puc_lib._common import copies
 from puc_lib._common.population import Design
 from puc_lib._common.samples import Samples
 from puc_lib._practice import smooth
-from puc_lib._practice.blend import fit_blend
+from puc_lib._practice.blend import Blend
 from puc_lib._practice.folds import tabulate
 from puc_lib._practice.held_out import Training
-from puc_lib._practice.link import calibrate
+from puc_lib._practice.link import Link
 from puc_lib._slides import likelihood
 from tests.samples import two_normals
 
@@ -40,7 +40,7 @@ def test_one_newton_step_is_close_to_refitting_without_the_fold(monkeypatch):
 @pytest.mark.parametrize("repeats", [1, 3])
 def test_held_out_scores_find_nothing_in_noise(repeats):
     X, s = two_normals(200, 400, gap=0, columns=10)
-    scores = fit_blend(samples(X.repeat(repeats, axis=0), s.repeat(repeats))).scores
+    scores = Blend(samples(X.repeat(repeats, axis=0), s.repeat(repeats))).scores
     assert roc_auc_score(s, scores[::repeats]) == pytest.approx(0.5, abs=0.08)
 
 
@@ -49,7 +49,7 @@ def test_the_link_recovers_a_known_curve():
     scores = rng.normal(size=20_000)
     chances = expit(2 * scores - 1)
     s = 1.0 * (rng.random(len(scores)) < 0.4 * chances)
-    link = calibrate(scores, s, Design.of(s, "single-sample"), s.mean() / 0.4, np.ones(len(s)))
+    link = Link(scores, s, Design.of(s, "single-sample"), s.mean() / 0.4, np.ones(len(s)))
     assert np.abs(expit(link(scores)) - chances).max() < 0.05
 
 

@@ -5,7 +5,7 @@ from scipy import sparse, stats
 
 from puc_lib import diagnose_shift
 from puc_lib._common.samples import Samples
-from puc_lib._practice.shift import measure_shift
+from puc_lib._practice.shift import Shift
 from puc_studies import advice
 from tests.samples import one_class_moves, population, two_normals
 
@@ -51,9 +51,7 @@ def test_the_share_outside_the_support_is_steady_and_near_the_truth():
     shares = []
     for seed in range(4):
         X, T = np.random.default_rng(seed).normal([[[0, 0]], [[3, 0]]], size=(2, 1000, 2))
-        shares.append(
-            measure_shift(Samples(X, np.zeros(1000), T, "case-control", seed)).outside_support
-        )
+        shares.append(Shift(Samples(X, np.zeros(1000), T, "case-control", seed)).outside_support)
     assert shares == pytest.approx([stats.norm.sf((np.log(50) + 4.5) / 3, 3)] * 4, abs=0.07)
 
 

@@ -1,5 +1,6 @@
 """Each warning of the report, on a table that has its fault, and on one that has none."""
 
+import copy
 import html
 import re
 from dataclasses import replace
@@ -88,7 +89,8 @@ def test_a_target_partly_beyond_the_source():
 
 
 def test_a_target_like_a_small_part_of_the_source(sound):
-    shift = replace(sound.fits.shift, detected=True, effective_sample_size=30)
+    shift = copy.copy(sound.fits.shift)
+    shift.detected, shift.effective_sample_size = True, 30
     (text,) = advice.doubts(replace(sound, fits=replace(sound.fits, shift=shift)))
     assert "worth about 30 rows" in text
 
