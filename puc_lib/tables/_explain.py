@@ -33,7 +33,7 @@ def effects(problem: Problem, listing: Listing, model: Any, seed: int) -> pd.Dat
     """
     rng = stream(seed, "effects")
     rows = subsample(np.sort(listing.order), SAMPLE_ROWS, rng)
-    frame, X = (table.iloc[rows] for table in _scored(problem))
+    frame, X = problem.frame_scored.iloc[rows], problem.X_scored.iloc[rows]
     sources, actual = np.asarray(problem.encoder.sources_), listing.chances[rows]
     # A changed row gets the chance of a listed row with the same margin.
     rising = listing.margins[listing.order[::-1]], np.sort(listing.chances[listing.order])
@@ -62,7 +62,7 @@ def moves(problem: Problem, population: np.ndarray, shift: Shift, seed: int) -> 
     """The share of each file in each group of values, for the columns that moved, most first."""
     rng, found = stream(seed, "moves"), []
     old = problem.frame.iloc[subsample(np.flatnonzero(population), SAMPLE_ROWS, rng)]
-    new = _scored(problem)[0]
+    new = problem.frame_scored
     new = new.iloc[subsample(np.arange(len(new)), SAMPLE_ROWS, rng)]
     by_column = pd.Series(shift.distances).groupby(list(problem.encoder.sources_)).max()
     for name in by_column[(by_column > MOVED) & shift.detected].nlargest(WHAT_IF_COLUMNS).index:
@@ -75,7 +75,7 @@ def moves(problem: Problem, population: np.ndarray, shift: Shift, seed: int) -> 
 
 def new_columns(problem: Problem) -> list[str]:
     """The columns in which most target rows have a value unlike any in the training rows."""
-    found, target = [], _scored(problem)[0]
+    found, target = [], problem.frame_scored
     for name in dict.fromkeys(problem.encoder.sources_):
         old, new, kind = problem.frame[name].dropna(), target[name], problem.kinds[name]
         if kind == "category":  # some new values are to be expected: as many as were seen once
@@ -92,20 +92,13 @@ def rare_value(problem: Problem, chances: np.ndarray) -> tuple[str, str, float, 
     """The rare category with most of a target's hits: its column, their share, and its own."""
     found = []
     for name in (name for name, kind in problem.kinds.items() if kind in ("category", "yes/no")):
-        carried = pd.Series(chances / chances.sum()).groupby(_scored(problem)[0][name]).sum()
+        carried = pd.Series(chances / chances.sum()).groupby(problem.frame_scored[name]).sum()
         for value, share in carried[carried > MUCH].items():
             word = value if problem.kinds[name] == "category" else "yes" if value else "no"
             found.append(
                 (quote(str(word)), quote(name), share, np.mean(problem.frame[name] == value))
             )
     return max((row for row in found if row[3] < RARE), key=lambda row: row[2], default=None)
-
-
-def _scored(problem: Problem) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The scored table in its own units, and encoded."""
-    if problem.frame_target is None:
-        return problem.frame, problem.X
-    return problem.frame_target, problem.X_target
 
 
 def _groups(values: pd.Series, kind: str) -> pd.DataFrame:

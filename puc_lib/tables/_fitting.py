@@ -84,7 +84,8 @@ def fit_models(
 ) -> Fits:
     """Fit the models, and tell ``step`` of each stage as it begins."""
     X, y, seed = problem.X, problem.y, request.seed
-    X_target, prior, target_prior = problem.X_target, request.prior, request.target_prior
+    X_target = problem.X_scored if problem.target else None
+    prior, target_prior = request.prior, request.target_prior
     if problem.same:  # there is one population, with one prior
         X_target, prior, target_prior = None, prior or target_prior, None
     scenario = request.scenario or ("single-sample" if X_target is None else "case-control")
@@ -164,8 +165,7 @@ def _fit_others(
         prior = auto.prior_ if part.floor == whole.floor else part.prior(whole.hidden(auto.prior_))
         # The ridge is the logistic model's: the features of one category column are collinear.
         model = estimator(method, prior=prior, ridge=1 / len(rows), **settings)
-        target = X if problem.X_target is None else problem.X_target
-        shifted = {"X_target": target} if has_fit_parameter(model, "X_target") else {}
+        shifted = {"X_target": problem.X_scored} if has_fit_parameter(model, "X_target") else {}
         groups = None if problem.groups is None else problem.groups[rows]
         return model.fit(X.iloc[rows], y[rows], groups=groups, **shifted)
 

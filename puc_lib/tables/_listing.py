@@ -90,11 +90,11 @@ def _by_marks(
     The log-odds are the chosen model's if it gives probabilities, and else the default model's.
     """
     auto, interval, left = fits.auto, fits.auto.prior_interval_, np.isnan(answers.found)
-    margins = fits.model.decision_function(problem.X_target) if fits.shift else fits.held_out
+    margins = fits.model.decision_function(problem.X_scored) if fits.shift else fits.held_out
     log_odds = margins
     if not hasattr(fits.model, "predict_proba"):
         log_odds = (
-            auto.decision_function(problem.X_target) if fits.shift else auto.held_out_decision_
+            auto.decision_function(problem.X_scored) if fits.shift else auto.held_out_decision_
         )
     log_odds = log_odds.clip(logit(SUREST), -logit(SUREST))
 

@@ -52,7 +52,7 @@ class Problem:
     @property
     def same(self) -> bool:
         """Whether the target holds the very rows of the training table."""
-        return self.frame.equals(self.frame_target)
+        return self.target is not None and self.frame.equals(self.frame_scored)
 
     def describe(self) -> str:
         """How each column was read, with a line for each way."""
@@ -120,7 +120,10 @@ class Problem:
         return columns
 
     def _encode(self, columns: list[Column]) -> None:
-        """Set ``frame``, the columns in use in their own units, and ``X``, their features."""
+        """Set ``frame``, the columns in use in their own units, and ``X``, their features.
+
+        They are the training table's. ``frame_scored`` and ``X_scored`` are the scored table's.
+        """
         typed, kinds = {}, {}
         for column in (column for column in columns if not column.reason):
             typed[column.name], kinds[column.name] = column.values, column.kind
@@ -150,8 +153,10 @@ class Problem:
         limits.check_limit(counts.sum() * len(rows), limits.MAX_VALUES, what, remedy)
 
         self.X = self.encoder.set_output(transform="pandas").transform(self.frame)
-        self.frame_target: Any = self.target and rows[len(self.y) :].reset_index(drop=True)
-        self.X_target: Any = self.target and self.encoder.transform(self.frame_target)
+        self.frame_scored, self.X_scored = self.frame, self.X
+        if self.target:
+            self.frame_scored = rows[len(self.y) :].reset_index(drop=True)
+            self.X_scored = self.encoder.transform(self.frame_scored)
         self.notes += _leaks(self.X, self.y)
         for name, why in dropped.items():
             remedy = " If it is not one, use --keep." * why.startswith("an id")

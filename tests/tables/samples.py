@@ -43,5 +43,5 @@ def load(folder: Path, train=None, target=None, **options) -> Problem:
 def assert_same(problem: Problem, expected: Problem) -> None:
     """The estimators would be given the same numbers."""
     assert problem.y.tolist() == expected.y.tolist()
-    for ours, theirs in ((problem.X, expected.X), (problem.X_target, expected.X_target)):
+    for ours, theirs in ((problem.X, expected.X), (problem.X_scored, expected.X_scored)):
         assert ours.to_numpy().tolist() == theirs.to_numpy().tolist()

@@ -76,7 +76,7 @@ def test_two_plausible_readings_stop_and_name_the_option(train, target, option):
 @pytest.mark.parametrize("train, types", [(["45", "30"], {"x": "percent"}), (["0.45", "0.3"], {})])
 def test_per_cent_agrees_between_the_files(train, types):
     problem = read(train, ["45%", "30%"], types=types)
-    assert problem.frame["x"].tolist() == problem.frame_target["x"].tolist() == [0.45, 0.3] * 30
+    assert problem.frame["x"].tolist() == problem.frame_scored["x"].tolist() == [0.45, 0.3] * 30
 
 
 def test_a_limit_is_a_number_with_a_mark():
@@ -134,7 +134,7 @@ def test_an_exact_name_wins_over_a_loose_one():
     train = table(q1_1=[1, 2], q11=[3, 4], T=[5, 6], t=[7, 8], last_note=["a", "b"])
     target = train[train.columns[::-1]].rename(columns={"last_note": "Last Note"})
     problem = Problem(train, target, "Bought", ignore=["T"])
-    first = problem.frame_target.iloc[0].drop("width").to_dict()
+    first = problem.frame_scored.iloc[0].drop("width").to_dict()
     assert first == {"q1_1": 1, "q11": 3, "t": 7, "last_note": "a"} and problem.same
 
 
@@ -208,7 +208,7 @@ def test_the_features_of_a_row_do_not_depend_on_the_other_target_rows():
         table(x=AMOUNTS**2, city=["York", "Ely"]),
     )
     whole, part = (Problem(train, rows, "bought") for rows in (target, target[:10]))
-    assert whole.X_target[:10].equals(part.X_target) and not whole.same
+    assert whole.X_scored[:10].equals(part.X_scored) and not whole.same
 
 
 DAYS = pd.Series(pd.Timestamp("2003-01-01 09:30") + pd.to_timedelta(rng.permutation(N) * 37, "D"))

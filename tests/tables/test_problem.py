@@ -142,12 +142,12 @@ def test_files_that_disagree_on_a_type_are_refused(tmp_path):
 def test_types_are_decided_over_both_files(tmp_path):
     problem = load(tmp_path, *with_column("rooms", ["1", "2", "3+"] * 40 + ["1", "2"] * 30))
     assert use(problem, "rooms") == "category"
-    assert problem.X_target["rooms = 1"].tolist() == [1, 0] * 30
+    assert problem.X_scored["rooms = 1"].tolist() == [1, 0] * 30
 
 
 def test_features_say_what_the_cells_say(tmp_path):
     problem, target = load(tmp_path), frames()[1]
-    features = problem.X_target
+    features = problem.X_scored
     assert features["site = coast"].eq(1).equals(target["site"].eq("coast"))
     assert features["temperature_c is missing"].eq(1).equals(target["temperature_c"].eq(""))
     leaking = target["last_note"].str.contains("leaking")
