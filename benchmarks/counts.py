@@ -17,8 +17,8 @@ from benchmarks.common import report
 from puc_lib import benchmark
 from puc_lib.tables._audit import draw_audit
 from puc_lib.tables._checks import read_answers
-from puc_lib.tables._fitting import Fits, Request, fit_models
-from puc_lib.tables._listing import Listing, make_list
+from puc_lib.tables._fitting import Fits, Request
+from puc_lib.tables._listing import Listing
 from puc_lib.tables._problem import Problem
 
 SEEDS = range(3)  # the constants were set on seeds from 100 up, and on these tasks alone
@@ -42,20 +42,20 @@ def draw(task: str, seed: int) -> Iterator[tuple[str, Problem, np.ndarray]]:
 def lists(problem: Problem, fits: Fits, truth: np.ndarray) -> Iterator[tuple[str, Listing]]:
     """The first list, the list after checking its top, and those after each of many audits."""
     blank = read_answers(problem)
-    yield "none", (first := make_list(problem, blank, fits, REQUEST))
+    yield "none", (first := Listing(problem, blank, fits, REQUEST))
     order, checks = first.order, np.full(len(truth), np.nan)
     checks[order[:CHECKS]] = truth[order[:CHECKS]]
     checked = copy.copy(problem)
     checked.checked_target = checks  # with one table, these are its own
     answers = read_answers(checked)
-    refitted = fits if problem.target else fit_models(checked, answers, REQUEST)
-    yield f"top {CHECKS}", make_list(checked, answers, refitted, REQUEST)
+    refitted = fits if problem.target else Fits(checked, answers, REQUEST)
+    yield f"top {CHECKS}", Listing(checked, answers, refitted, REQUEST)
     for seed in range(AUDITS):
         audit = blank.audit.copy()
         audit[order] = draw_audit(first.chances[order], audit[order], CHECKS, seed)
         found = np.where(np.isnan(audit), blank.found, truth)
         answers = replace(blank, found=found, audit=audit, n_audited=CHECKS)
-        yield f"audit of {CHECKS}", make_list(problem, answers, fits, REQUEST)
+        yield f"audit of {CHECKS}", Listing(problem, answers, fits, REQUEST)
 
 
 def judge(listing: Listing, truth: np.ndarray) -> dict[str, float]:
@@ -94,9 +94,7 @@ def main() -> None:
         for task in benchmark.TASKS["real"]
         for seed in SEEDS
         for marks, problem, truth in draw(task, seed)
-        for name, listing in lists(
-            problem, fit_models(problem, read_answers(problem), REQUEST), truth
-        )
+        for name, listing in lists(problem, Fits(problem, read_answers(problem), REQUEST), truth)
     ]
     runs = pd.DataFrame(rows)
     report(

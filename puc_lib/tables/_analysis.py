@@ -1,6 +1,5 @@
 """Put the fits, the list and the reasons together as one result."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +9,8 @@ from puc_lib._common.population import Design, in_population
 from puc_lib._practice.prior_curves import PriorInterval
 from puc_lib.tables import _explain as explain
 from puc_lib.tables._checks import Answers, read_answers
-from puc_lib.tables._fitting import Fits, Request, fit_models
-from puc_lib.tables._listing import Listing, make_list
+from puc_lib.tables._fitting import Fits, Request, Step
+from puc_lib.tables._listing import Listing
 from puc_lib.tables._output import replaced_columns, with_results
 from puc_lib.tables._problem import Problem
 from puc_lib.tables._result import ScoredTable
@@ -43,12 +42,12 @@ class Run:
         return int(np.nansum(self.answers.found))
 
 
-def analyse(problem: Problem, request: Request, step: Callable[[str], object]) -> Run:
+def analyse(problem: Problem, request: Request, step: Step) -> Run:
     """Do the work of ``puc score``, and tell ``step`` of each stage as it begins."""
     answers = read_answers(problem)
-    fits = fit_models(problem, answers, request, step)
+    fits = Fits(problem, answers, request, step)
     step("ranking the rows")
-    listing = make_list(problem, answers, fits, request)
+    listing = Listing(problem, answers, fits, request)
     y, scenario, shift = problem.y, fits.auto.scenario, fits.shift
     step("explaining the scores")
     interval, table = fits.auto.prior_interval_, problem.scored
@@ -70,7 +69,7 @@ def analyse(problem: Problem, request: Request, step: Callable[[str], object]) -
         prior_interval=interval,
         scenario=scenario,
         pu_auc=pd.Series(fits.aucs),
-        effects=explain.effects(problem, listing, fits.model, request.seed),
+        effects=explain.effects(problem, listing, fits, request.seed),
         moves=shift and explain.moves(problem, in_population(y, scenario), shift, request.seed),
         outside_support=shift.outside_support if shift else None,
         model=fits.model,

@@ -8,6 +8,7 @@ import pandas as pd
 from puc_lib._common.cells import quote
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._practice.shift import Shift
+from puc_lib.tables._fitting import Fits
 from puc_lib.tables._listing import Listing
 from puc_lib.tables._problem import Problem
 
@@ -25,7 +26,7 @@ NEW = 0.5  # with this share of unseen values, one column is enough to get the e
 MUCH, RARE = 0.15, 0.03
 
 
-def effects(problem: Problem, listing: Listing, model: Any, seed: int) -> pd.DataFrame:
+def effects(problem: Problem, listing: Listing, fits: Fits, seed: int) -> pd.DataFrame:
     """The mean chance of the listed rows if one column were changed and the others kept.
 
     There is a row for each column and group of values. A column's ``importance`` is how far such a
@@ -36,7 +37,7 @@ def effects(problem: Problem, listing: Listing, model: Any, seed: int) -> pd.Dat
     frame, X = problem.frame_scored.iloc[rows], problem.X_scored.iloc[rows]
     sources, actual = np.asarray(problem.encoder.sources_), listing.chances[rows]
     # A changed row gets the chance of a listed row with the same margin.
-    rising = listing.margins[listing.order[::-1]], np.sort(listing.chances[listing.order])
+    rising = fits.margins[listing.order[::-1]], np.sort(listing.chances[listing.order])
     groups = {name: _groups(frame[name], problem.kinds[name]) for name in dict.fromkeys(sources)}
     groups = {name: masks for name, masks in groups.items() if not masks.empty}
     signs = {name: (actual - actual.mean()) @ g / np.sqrt(g.sum()) for name, g in groups.items()}
@@ -47,7 +48,7 @@ def effects(problem: Problem, listing: Listing, model: Any, seed: int) -> pd.Dat
         donors = np.concatenate([rng.choice(np.flatnonzero(shown[g]), len(base)) for g in shown])
         changed = np.tile(base, (shown.shape[1], 1))
         changed[:, sources == name] = X.to_numpy()[np.ix_(donors, sources == name)]
-        margins = model.decision_function(pd.DataFrame(changed, columns=X.columns))
+        margins = fits.model.decision_function(pd.DataFrame(changed, columns=X.columns))
         chances = np.interp(margins, *rising).reshape(-1, len(base))
         shares = shown.sum() / shown.sum().sum()
         importance = shares @ np.abs(chances - shares.to_numpy() @ chances).mean(axis=1)

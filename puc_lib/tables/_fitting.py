@@ -20,6 +20,8 @@ from puc_lib.metrics import pu_auc
 from puc_lib.tables._checks import Answers
 from puc_lib.tables._problem import Problem
 
+Step = Callable[[str], object]  # is told of each stage as it begins
+
 METHODS = {
     "auto": "AutoPUClassifier",
     "puc": "PUcClassifier",
@@ -61,65 +63,91 @@ class Request:
         check_count("audit", FEWEST_AUDITED if self.audit is None else self.audit, FEWEST_AUDITED)
 
 
-@dataclass(frozen=True)
 class Fits:
-    """Everything that is learnt in a run."""
+    """Everything that is learnt in a run.
 
-    auto: Any  # the default model, which gives the prior and the folds whatever the method
-    model: Any  # the chosen one
-    held_out: np.ndarray  # its score for each training row, unseen
-    aucs: dict[str, float]  # its held-out PU AUC, and that of a plain logistic regression
-    n_positives: int  # the marked rows, with a group or a set of copies counted once
-    is_guessing: bool  # whether that AUC could be a random order's
-    shift: Shift | None  # None if the scored rows are the training rows
+    Attributes
+    ----------
+    auto : the default model, which gives the prior and the folds whatever the method
+    model : the chosen one
+    margins : its score for each row of the scored table, unseen
+    aucs : its held-out PU AUC, and that of a plain logistic regression
+    n_positives : the marked rows, with a group or a set of copies counted once
+    is_guessing : whether that AUC could be a random order's
+    shift : None if the scored rows are the training rows
+    """
+
+    def __init__(
+        self, problem: Problem, answers: Answers, request: Request, step: Step = str
+    ) -> None:
+        self._problem, self._method = problem, request.method
+        X, y, seed = problem.X, problem.y, request.seed
+        X_target = problem.X_scored if problem.target else None
+        prior, target_prior = request.prior, request.target_prior
+        if problem.same:  # there is one population, with one prior
+            X_target, prior, target_prior = None, prior or target_prior, None
+        scenario = request.scenario or ("single-sample" if X_target is None else "case-control")
+        if target_prior and X_target is None:
+            raise ValueError("With one table there is no target. Give its share with --prior.")
+        if prior and prior <= (floor := Design.of(y, scenario).floor):
+            raise ValueError(
+                f"The prior must lie between {floor:.3g} and 1, not at {prior}: in one sample, the "
+                "labelled rows alone are that share. Check it, and check --scenario."
+            )
+
+        step("fitting the model")
+        self._settings = {"scenario": scenario, "target_prior": target_prior, "random_state": seed}
+        checked = answers.ordinary if X_target is None else problem.checked
+        checked = None if checked is None or np.isnan(checked).all() else checked
+
+        def fit_split(split_seed: int) -> Any:
+            auto = estimator("auto", prior=prior, **self._settings | {"random_state": split_seed})
+            # _advice rewords its warnings.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                return auto.fit(X, y, X_target=X_target, groups=problem.groups, checked=checked)
+
+        self.auto = _average_splits(fit_split, len(y), seed)
+
+        step("testing it on unseen rows")
+        folds = self.auto._held_out.folds(FOLDS)
+        plain = _held_out(problem, self._fit_plain, folds, seed)
+        if request.method == "auto":
+            self.model, held_out = self.auto, self.auto.held_out_decision_
+        else:
+            self.model = self._fit_chosen(np.arange(len(y)))
+            held_out = _held_out(problem, self._fit_chosen, folds, seed)
+        scores = {"model": held_out, "logistic regression": plain}
+        self.aucs = {name: pu_auc(y, g, scenario=scenario) for name, g in scores.items()}
+        self.n_positives = len(np.unique(self.auto._held_out.groups[y == 1]))
+        noise = np.sqrt((1 / self.n_positives + 1 / np.sum(y == 0)) / 12)
+        self.is_guessing = self.aucs["model"] < 0.5 + NOISE_MULTIPLE * noise
+
+        self.margins, self.shift = held_out, None
+        if X_target is not None:
+            step("comparing the files")
+            sides = Samples(X.to_numpy(), y, X_target.to_numpy(), scenario, seed)
+            self.shift = Shift(replace(sides, groups=problem.groups))
+            self.margins = self.model.decision_function(X_target)
 
     @property
     def is_blind(self) -> bool:
         """Whether nothing supports the prior."""
         return self.is_guessing and not (self.auto.prior or self.auto.prior_interval_.n_checked)
 
+    def _fit_plain(self, rows: np.ndarray) -> Any:
+        X, y = self._problem.X, self._problem.y
+        return LogisticRegression(max_iter=1000).fit(X.iloc[rows], y[rows])
 
-def fit_models(
-    problem: Problem, answers: Answers, request: Request, step: Callable[[str], object] = str
-) -> Fits:
-    """Fit the models, and tell ``step`` of each stage as it begins."""
-    X, y, seed = problem.X, problem.y, request.seed
-    X_target = problem.X_scored if problem.target else None
-    prior, target_prior = request.prior, request.target_prior
-    if problem.same:  # there is one population, with one prior
-        X_target, prior, target_prior = None, prior or target_prior, None
-    scenario = request.scenario or ("single-sample" if X_target is None else "case-control")
-    if target_prior and X_target is None:
-        raise ValueError("With one table there is no target. Give its share with --prior.")
-    if prior and prior <= (floor := Design.of(y, scenario).floor):
-        raise ValueError(
-            f"The prior must lie between {floor:.3g} and 1, not at {prior}: in one sample, the "
-            "labelled rows alone are that share. Check it, and check --scenario."
-        )
-
-    step("fitting the model")
-    settings = {"scenario": scenario, "target_prior": target_prior, "random_state": seed}
-    checked = answers.ordinary if X_target is None else problem.checked
-    checked = None if checked is None or np.isnan(checked).all() else checked
-
-    def fit_split(split_seed: int) -> Any:
-        auto = estimator("auto", prior=prior, **settings | {"random_state": split_seed})
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # _advice rewords them
-            return auto.fit(X, y, X_target=X_target, groups=problem.groups, checked=checked)
-
-    auto = _average_splits(fit_split, len(y), seed)
-    step("testing it on unseen rows")
-    model, held_out, plain = _fit_others(problem, auto, request.method, settings)
-    scores = {"model": held_out, "logistic regression": plain}
-    aucs = {name: pu_auc(y, g, scenario=scenario) for name, g in scores.items()}
-    n_positives, shift = len(np.unique(auto._held_out.groups[y == 1])), None
-    noise = np.sqrt((1 / n_positives + 1 / np.sum(y == 0)) / 12)
-    if X_target is not None:
-        step("comparing the files")
-        sides = Samples(X.to_numpy(), y, X_target.to_numpy(), scenario, seed)
-        shift = Shift(replace(sides, groups=problem.groups))
-    is_guessing = aucs["model"] < 0.5 + NOISE_MULTIPLE * noise
-    return Fits(auto, model, held_out, aucs, n_positives, is_guessing, shift)
+    def _fit_chosen(self, rows: np.ndarray) -> Any:
+        problem, auto = self._problem, self.auto
+        # In a single sample, a part with more than its share of labels has more positives too.
+        whole, part = Design.of(problem.y, auto.scenario), Design.of(problem.y[rows], auto.scenario)
+        prior = auto.prior_ if part.floor == whole.floor else part.prior(whole.hidden(auto.prior_))
+        # The ridge is the logistic model's: the features of one category column are collinear.
+        model = estimator(self._method, prior=prior, ridge=1 / len(rows), **self._settings)
+        shifted = {"X_target": problem.X_scored} if has_fit_parameter(model, "X_target") else {}
+        groups = None if problem.groups is None else problem.groups[rows]
+        return model.fit(problem.X.iloc[rows], problem.y[rows], groups=groups, **shifted)
 
 
 def _average_splits(fit: Callable[[int], Any], n_rows: int, seed: int) -> Any:
@@ -147,33 +175,6 @@ def estimator(method: str, **settings: Any) -> Any:
     """The method's classifier, with those of the ``settings`` that it takes."""
     model = getattr(puc_lib, METHODS[method])()
     return model.set_params(**{k: settings[k] for k in settings if k in model.get_params()})
-
-
-def _fit_others(
-    problem: Problem, auto: Any, method: str, settings: dict[str, Any]
-) -> tuple[Any, np.ndarray, np.ndarray]:
-    """The chosen model, its held-out scores, and those of a plain logistic regression."""
-    X, y, held, seed = problem.X, problem.y, auto._held_out, settings["random_state"]
-    whole = Design.of(y, auto.scenario)
-
-    def fit_plain(rows: np.ndarray) -> Any:
-        return LogisticRegression(max_iter=1000).fit(X.iloc[rows], y[rows])
-
-    def fit_chosen(rows: np.ndarray) -> Any:
-        # In a single sample, a part with more than its share of labels has more positives too.
-        part = Design.of(y[rows], auto.scenario)
-        prior = auto.prior_ if part.floor == whole.floor else part.prior(whole.hidden(auto.prior_))
-        # The ridge is the logistic model's: the features of one category column are collinear.
-        model = estimator(method, prior=prior, ridge=1 / len(rows), **settings)
-        shifted = {"X_target": problem.X_scored} if has_fit_parameter(model, "X_target") else {}
-        groups = None if problem.groups is None else problem.groups[rows]
-        return model.fit(X.iloc[rows], y[rows], groups=groups, **shifted)
-
-    folds = held.folds(FOLDS)
-    plain = _held_out(problem, fit_plain, folds, seed)
-    if method == "auto":
-        return auto, auto.held_out_decision_, plain
-    return fit_chosen(np.arange(len(y))), _held_out(problem, fit_chosen, folds, seed), plain
 
 
 def _held_out(

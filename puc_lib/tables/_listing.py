@@ -1,7 +1,6 @@
 """The list to act on: which rows are on it, in what order, and what it should hold."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -27,75 +26,70 @@ WORTH = 5  # against checks of a target, the model's word counts as this many hi
 LEVEL_DOUBT, SLOPE_DOUBT = np.array([0.2, 1.5, 0.5]), np.array([0.2, 2.5, 0.2])
 
 
-@dataclass(frozen=True)
 class Listing:
-    """The first four arrays have a value for each row of the scored table."""
+    """The rows that are neither marked nor checked, ranked, and a forecast of what they hold.
 
-    margins: np.ndarray  # the chosen model's decision function
-    chances: np.ndarray
-    scores: np.ndarray
-    audit: np.ndarray  # how many rows each stands for, or NaN
-    order: np.ndarray  # the places of the list's rows, from rank 1 down
-    top: int
-    n_called: int
+    Attributes
+    ----------
+    chances, scores : a value for each row of the scored table
+    audit : how many rows each of those stands for, or NaN
+    order : the places of the list's rows, from rank 1 down
+    top, n_called, gain, error, total : as in ``ScoredTable``
+    by_marks : the total, had there been no audit
+    """
+
     gain: pd.DataFrame | None
     error: Estimate | None
-    total: Estimate | None
-    by_marks: Estimate | None  # the total, had there been no audit
+
+    def __init__(self, problem: Problem, answers: Answers, fits: Fits, request: Request) -> None:
+        found, left, margins = answers.found, np.isnan(answers.found), fits.margins
+        log_odds, doubt = _by_marks(problem, answers, fits)
+        ranking = np.argsort(-margins, kind="stable")
+        self.order, place = ranking[left[ranking]], np.argsort(ranking)
+        self.top = min(request.top or min(USUAL_TOP, math.ceil(left.sum() / 5)), len(self.order))
+        is_chance = hasattr(fits.model, "predict_proba")
+
+        def expect(log_odds: np.ndarray, doubt: Doubt) -> tuple[int, pd.DataFrame, Estimate]:
+            called = int(np.sum((log_odds if is_chance else margins)[left] > 0))
+            return called, *forecast(log_odds[self.order], doubt, self.top, called, request.seed)
+
+        self.audit = answers.audit
+        if request.audit:
+            chances = np.where(left, expit(log_odds), np.nan)[ranking]
+            audit = draw_audit(chances, answers.audit[ranking], request.audit, request.seed)
+            self.audit = audit[place]
+        self.n_called, self.gain, self.error = expect(log_odds, doubt)
+        if fits.is_blind or (fits.shift and fits.shift.outside_support > MOSTLY_OUTSIDE):
+            self.gain = self.error = None
+        self.by_marks = _total(self.gain, found)
+        if answers.n_audited:
+            given = log_odds, found, answers.ordinary, answers.audit
+            log_odds, doubt, hits = count_audit(*(values[ranking] for values in given))
+            self.n_called, gain, self.error = expect(log_odds := log_odds[place], doubt)
+            gain[["low", "high"]] = gain[["low", "high"]].clip(upper=[hits.low, hits.high], axis=1)
+            gain.iloc[-1, :3] = np.array(hits)
+            self.gain = gain
+        self.total = _total(self.gain, found)
+        self.chances = expit(log_odds)
+        self.scores = np.where(left, self.chances, found) if is_chance else margins
 
 
-def make_list(problem: Problem, answers: Answers, fits: Fits, request: Request) -> Listing:
-    """Rank the rows that are neither marked nor checked, and forecast what they hold."""
-    found, left, known = answers.found, np.isnan(answers.found), np.nansum(answers.found)
-    margins, log_odds, doubt = _by_marks(problem, answers, fits)
-    ranking = np.argsort(-margins, kind="stable")
-    order, place = ranking[left[ranking]], np.argsort(ranking)
-    top = min(request.top or min(USUAL_TOP, math.ceil(len(order) / 5)), len(order))
-    is_chance = hasattr(fits.model, "predict_proba")
-
-    def expect(log_odds: np.ndarray, doubt: Doubt) -> tuple[int, pd.DataFrame, Estimate]:
-        called = int(np.sum((log_odds if is_chance else margins)[order] > 0))
-        return called, *forecast(log_odds[order], doubt, top, called, request.seed)
-
-    def total(gain: pd.DataFrame | None) -> Estimate | None:
-        return None if gain is None else Estimate(*(known + gain.iloc[-1, :3]).tolist())
-
-    audit = answers.audit
-    if request.audit:
-        chances = np.where(left, expit(log_odds), np.nan)[ranking]
-        audit = draw_audit(chances, audit[ranking], request.audit, request.seed)[place]
-    gain: pd.DataFrame | None
-    error: Estimate | None
-    n_called, gain, error = expect(log_odds, doubt)
-    if fits.is_blind or (fits.shift and fits.shift.outside_support > MOSTLY_OUTSIDE):
-        gain = error = None
-    by_marks = total(gain)
-    if answers.n_audited:
-        given = log_odds, found, answers.ordinary, answers.audit
-        log_odds, doubt, hits = count_audit(*(values[ranking] for values in given))
-        n_called, gain, error = expect(log_odds := log_odds[place], doubt)
-        gain[["low", "high"]] = gain[["low", "high"]].clip(upper=[hits.low, hits.high], axis=1)
-        gain.iloc[-1, :3] = np.array(hits)
-    chances = expit(log_odds)
-    scores = np.where(left, chances, found) if is_chance else margins
-    figures = top, n_called, gain, error, total(gain), by_marks
-    return Listing(margins, chances, scores, audit, order, *figures)
+def _total(gain: pd.DataFrame | None, found: np.ndarray) -> Estimate | None:
+    return None if gain is None else Estimate(*(np.nansum(found) + gain.iloc[-1, :3]).tolist())
 
 
-def _by_marks(
-    problem: Problem, answers: Answers, fits: Fits
-) -> tuple[np.ndarray, np.ndarray, Doubt]:
-    """The margins, and the log-odds and their doubt from the marks and checks, but for an audit's.
+def _by_marks(problem: Problem, answers: Answers, fits: Fits) -> tuple[np.ndarray, Doubt]:
+    """The log-odds and their doubt from the marks and checks, but for an audit's.
 
     The log-odds are the chosen model's if it gives probabilities, and else the default model's.
     """
     auto, interval, left = fits.auto, fits.auto.prior_interval_, np.isnan(answers.found)
-    margins = fits.model.decision_function(problem.X_scored) if fits.shift else fits.held_out
-    log_odds = margins
-    if not hasattr(fits.model, "predict_proba"):
-        log_odds = (
-            auto.decision_function(problem.X_scored) if fits.shift else auto.held_out_decision_
-        )
+    if hasattr(fits.model, "predict_proba"):
+        log_odds = fits.margins
+    elif fits.shift:
+        log_odds = auto.decision_function(problem.X_scored)
+    else:
+        log_odds = auto.held_out_decision_
     log_odds = log_odds.clip(logit(SUREST), -logit(SUREST))
 
     counts = np.array([auto.prior_, interval.low, interval.high])
@@ -118,4 +112,4 @@ def _by_marks(
             counts = np.r_[hits, stats.gamma.interval(0.95, hits)]
     parts = np.array([1, fits.n_positives**-0.5, 2 * fits.shift.auc - 1 if fits.shift else 0])
     spreads = np.linalg.norm([LEVEL_DOUBT * parts, SLOPE_DOUBT * parts], axis=1)
-    return margins, log_odds, Doubt(*spreads, *counts[1:] / counts[0])
+    return log_odds, Doubt(*spreads, *counts[1:] / counts[0])

@@ -89,9 +89,9 @@ def test_a_target_partly_beyond_the_source():
 
 
 def test_a_target_like_a_small_part_of_the_source(sound):
-    shift = copy.copy(sound.fits.shift)
-    shift.detected, shift.effective_sample_size = True, 30
-    (text,) = advice.doubts(replace(sound, fits=replace(sound.fits, shift=shift)))
+    run = copy.deepcopy(sound)
+    run.fits.shift.detected, run.fits.shift.effective_sample_size = True, 30
+    (text,) = advice.doubts(run)
     assert "worth about 30 rows" in text
 
 
