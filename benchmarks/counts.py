@@ -7,7 +7,6 @@ the real data. No audit changes a fit, so many audits share one.
 
 import copy
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.common import report
 from puc_lib import benchmark
 from puc_lib.tables._audit import draw_audit
-from puc_lib.tables._checks import read_answers
+from puc_lib.tables._checks import Answers
 from puc_lib.tables._fitting import Fits, Request
 from puc_lib.tables._listing import Listing
 from puc_lib.tables._problem import Problem
@@ -41,20 +40,20 @@ def draw(task: str, seed: int) -> Iterator[tuple[str, Problem, np.ndarray]]:
 
 def lists(problem: Problem, fits: Fits, truth: np.ndarray) -> Iterator[tuple[str, Listing]]:
     """The first list, the list after checking its top, and those after each of many audits."""
-    blank = read_answers(problem)
+    blank = Answers(problem)
     yield "none", (first := Listing(problem, blank, fits, REQUEST))
     order, checks = first.order, np.full(len(truth), np.nan)
     checks[order[:CHECKS]] = truth[order[:CHECKS]]
     checked = copy.copy(problem)
     checked.checked_target = checks  # with one table, these are its own
-    answers = read_answers(checked)
+    answers = Answers(checked)
     refitted = fits if problem.target else Fits(checked, answers, REQUEST)
     yield f"top {CHECKS}", Listing(checked, answers, refitted, REQUEST)
     for seed in range(AUDITS):
-        audit = blank.audit.copy()
-        audit[order] = draw_audit(first.chances[order], audit[order], CHECKS, seed)
-        found = np.where(np.isnan(audit), blank.found, truth)
-        answers = replace(blank, found=found, audit=audit, n_audited=CHECKS)
+        answers = copy.deepcopy(blank)
+        answers.audit[order] = draw_audit(first.chances[order], blank.audit[order], CHECKS, seed)
+        answers.found = np.where(np.isnan(answers.audit), blank.found, truth)
+        answers.n_audited = CHECKS
         yield f"audit of {CHECKS}", Listing(problem, answers, fits, REQUEST)
 
 
@@ -94,7 +93,7 @@ def main() -> None:
         for task in benchmark.TASKS["real"]
         for seed in SEEDS
         for marks, problem, truth in draw(task, seed)
-        for name, listing in lists(problem, Fits(problem, read_answers(problem), REQUEST), truth)
+        for name, listing in lists(problem, Fits(problem, Answers(problem), REQUEST), truth)
     ]
     runs = pd.DataFrame(rows)
     report(

@@ -1,14 +1,12 @@
 """Put the fits, the list and the reasons together as one result."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from puc_lib._common.population import Design, in_population
 from puc_lib._practice.prior_curves import PriorInterval
 from puc_lib.tables import _explain as explain
-from puc_lib.tables._checks import Answers, read_answers
+from puc_lib.tables._checks import Answers
 from puc_lib.tables._fitting import Fits, Request, Step
 from puc_lib.tables._listing import Listing
 from puc_lib.tables._output import replaced_columns, with_results
@@ -16,16 +14,44 @@ from puc_lib.tables._problem import Problem
 from puc_lib.tables._result import ScoredTable
 
 
-@dataclass(frozen=True)
 class Run:
-    """A result, with what its warnings and its report need besides."""
+    """The work of ``puc score``: a result, with what its warnings and its report need besides."""
 
-    problem: Problem
-    answers: Answers
-    request: Request
-    fits: Fits
-    listing: Listing
-    result: ScoredTable
+    def __init__(self, problem: Problem, request: Request, step: Step) -> None:
+        self.problem, self.request = problem, request
+        self.answers = answers = Answers(problem)
+        self.fits = fits = Fits(problem, answers, request, step)
+        step("ranking the rows")
+        self.listing = listing = Listing(problem, answers, fits, request)
+        y, scenario, shift, seed = problem.y, fits.auto.scenario, fits.shift, request.seed
+        step("explaining the scores")
+        interval, table = fits.auto.prior_interval_, problem.scored
+        if listing.total and answers.n_audited and not shift:
+            hidden = (np.array(listing.total) - y.sum()).clip(min=0) / np.sum(y == 0)
+            prior, low, high = map(Design.of(y, scenario).prior, hidden.tolist())
+            interval = PriorInterval(prior, low, high, True, "From the audit.", answers.n_audited)
+        own = table.cells.drop(columns=replaced_columns(problem)).reset_index(drop=True)
+        ranks = pd.Series(np.arange(1, len(listing.order) + 1), listing.order, "Int64")
+        results = pd.DataFrame({"score": listing.scores}).assign(rank=ranks, audit=listing.audit)
+        results = results.dropna(axis=1, how="all")
+        self.result = ScoredTable(
+            scores=with_results(own.rename(columns=table.header), results),
+            total=listing.total,
+            top=listing.top,
+            gain=listing.gain,
+            n_called=listing.n_called,
+            error=listing.error,
+            prior=fits.auto.prior or interval.estimate,
+            prior_interval=interval,
+            scenario=scenario,
+            pu_auc=pd.Series(fits.aucs),
+            effects=explain.effects(problem, listing, fits, seed),
+            moves=shift and explain.moves(problem, in_population(y, scenario), shift, seed),
+            outside_support=shift.outside_support if shift else None,
+            model=fits.model,
+            columns=problem.columns,
+            notes=problem.notes,
+        )
 
     @property
     def estimated(self) -> bool:
@@ -40,40 +66,3 @@ class Run:
     def known(self) -> int:
         """The hits that are marked or checked."""
         return int(np.nansum(self.answers.found))
-
-
-def analyse(problem: Problem, request: Request, step: Step) -> Run:
-    """Do the work of ``puc score``, and tell ``step`` of each stage as it begins."""
-    answers = read_answers(problem)
-    fits = Fits(problem, answers, request, step)
-    step("ranking the rows")
-    listing = Listing(problem, answers, fits, request)
-    y, scenario, shift = problem.y, fits.auto.scenario, fits.shift
-    step("explaining the scores")
-    interval, table = fits.auto.prior_interval_, problem.scored
-    if listing.total and answers.n_audited and not shift:
-        hidden = (np.array(listing.total) - y.sum()).clip(min=0) / np.sum(y == 0)
-        prior, low, high = map(Design.of(y, scenario).prior, hidden.tolist())
-        interval = PriorInterval(prior, low, high, True, "From the audit.", answers.n_audited)
-    own = table.cells.drop(columns=replaced_columns(problem)).reset_index(drop=True)
-    ranks = pd.Series(np.arange(1, len(listing.order) + 1), listing.order, "Int64")
-    results = pd.DataFrame({"score": listing.scores}).assign(rank=ranks, audit=listing.audit)
-    result = ScoredTable(
-        scores=with_results(own.rename(columns=table.header), results.dropna(axis=1, how="all")),
-        total=listing.total,
-        top=listing.top,
-        gain=listing.gain,
-        n_called=listing.n_called,
-        error=listing.error,
-        prior=fits.auto.prior or interval.estimate,
-        prior_interval=interval,
-        scenario=scenario,
-        pu_auc=pd.Series(fits.aucs),
-        effects=explain.effects(problem, listing, fits, request.seed),
-        moves=shift and explain.moves(problem, in_population(y, scenario), shift, request.seed),
-        outside_support=shift.outside_support if shift else None,
-        model=fits.model,
-        columns=problem.columns,
-        notes=problem.notes,
-    )
-    return Run(problem, answers, request, fits, listing, result)

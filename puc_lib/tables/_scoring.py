@@ -15,7 +15,7 @@ from puc_lib._common.cells import quote
 from puc_lib._common.inputs import as_table
 from puc_lib.tables import _advice as advice
 from puc_lib.tables import _output as output
-from puc_lib.tables._analysis import analyse
+from puc_lib.tables._analysis import Run
 from puc_lib.tables._commands import command
 from puc_lib.tables._earlier import unread_checks
 from puc_lib.tables._fitting import Request
@@ -141,7 +141,7 @@ def score_table(
         with warnings.catch_warnings(record=True) as raised:
             warnings.simplefilter("always", UserWarning)
             try:
-                run = analyse(problem, request, bar.set_description_str)
+                run = Run(problem, request, bar.set_description_str)
             except ValueError as error:
                 raise ValueError(str(error).replace(NO_OVERLAP, _NO_OVERLAP)) from error
         result = run.result

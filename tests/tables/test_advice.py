@@ -12,7 +12,7 @@ import pytest
 from puc_lib.datasets import load_real_shift
 from puc_lib.tables import _advice as advice
 from puc_lib.tables import score_table
-from puc_lib.tables._analysis import analyse
+from puc_lib.tables._analysis import Run
 from puc_lib.tables._fitting import Request
 from puc_lib.tables._problem import Problem
 
@@ -36,7 +36,7 @@ def warned(*tables, **options):
 @pytest.fixture(scope="module")
 def sound():
     problem = Problem(table(1000), table(200, seed=1), "hit")
-    return analyse(problem, Request(scenario="single-sample"), str)
+    return Run(problem, Request(scenario="single-sample"), str)
 
 
 def test_sound_files_raise_no_warning(sound):
@@ -96,14 +96,16 @@ def test_a_target_like_a_small_part_of_the_source(sound):
 
 
 def test_a_prior_that_the_data_do_not_settle(sound):
-    interval = replace(sound.result.prior_interval, identified=False)
-    (text,) = advice.doubts(replace(sound, result=replace(sound.result, prior_interval=interval)))
+    run = copy.deepcopy(sound)
+    run.result.prior_interval = replace(run.result.prior_interval, identified=False)
+    (text,) = advice.doubts(run)
     assert "do not settle" in text
 
 
 def test_a_model_behind_the_logistic_regression(sound):
-    result = replace(sound.result, pu_auc=pd.Series({"model": 0.7, "logistic regression": 0.8}))
-    (text,) = advice.doubts(replace(sound, result=result))
+    run = copy.deepcopy(sound)
+    run.result.pu_auc = pd.Series({"model": 0.7, "logistic regression": 0.8})
+    (text,) = advice.doubts(run)
     assert "--method logistic" in text
 
 
