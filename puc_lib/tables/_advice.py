@@ -40,9 +40,8 @@ def basis(run: Run) -> str:
     if run.result.total:
         checks = np.isfinite(run.answers.ordinary).any()
         marks = "the marks and your checks, but on no audit" if checks else "the marks alone"
-        return (
-            f"This rests on {marks if run.estimated else 'the marks and your prior'}. {UNSETTLED}"
-        )
+        grounds = marks if run.estimated else "the marks and your prior"
+        return f"This rests on {grounds}. {UNSETTLED}"
     why = (
         "the ranking is no better than chance"
         if run.fits.is_blind
@@ -176,10 +175,9 @@ def next_step(run: Run, options: dict[str, Any]) -> str:
     if drawn.any() and (not done or drawn.sum() > np.isfinite(run.answers.audit).sum()):
         count = "To count the hits, check every row that has a number in the column audit."
         return f"{count} {record}{find} Record them in the same way."
-    size = (
-        max(2 * drawn.sum(), USUAL_AUDIT) if done else min(USUAL_AUDIT, len(run.listing.order) // 2)
-    )
-    if not FEWEST_AUDITED <= size < done + len(run.listing.order):
+    n_ranked = len(run.listing.order)
+    size = max(2 * drawn.sum(), USUAL_AUDIT) if done else min(USUAL_AUDIT, n_ranked // 2)
+    if not FEWEST_AUDITED <= size < done + n_ranked:
         return f"{find} {record}".rstrip()
     count = "To narrow the count, enlarge the" if done else "To count the hits, draw a random"
     again = command(options, again=bool(checked), audit=int(size)).rstrip()

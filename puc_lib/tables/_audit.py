@@ -94,6 +94,5 @@ def count_audit(
 def _wilson(share: float, variance: float) -> np.ndarray:
     """Wilson's 95% interval, for the size of a plain sample that has this variance."""
     pull = Z**2 * variance / (share * (1 - share))
-    return (share + pull / 2 + np.array([-1, 1]) * np.sqrt(Z**2 * variance + pull**2 / 4)) / (
-        1 + pull
-    )
+    reach = np.sqrt(Z**2 * variance + pull**2 / 4)
+    return (share + pull / 2 + np.array([-reach, reach])) / (1 + pull)

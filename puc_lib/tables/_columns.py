@@ -58,9 +58,8 @@ class Column:
         written = pd.concat([sheet.cells[self.name] for sheet in self.sheets], ignore_index=True)
         cells = fold_cells(written)
         if codes:
-            cells = cells[
-                ~cells.isin(codes) & ~cells.replace("[.,]00?$", "", regex=True).isin(codes)
-            ]
+            whole = cells.replace("[.,]00?$", "", regex=True)
+            cells = cells[~cells.isin(codes) & ~whole.isin(codes)]
         self.cells = cells = cells[~cells.isin(MISSING)]
         parts = self.by_file(cells)
         self.kind = self.stated or _guess_kind(cells, parts)
@@ -87,16 +86,13 @@ class Column:
         usual for the type of file.
         """
         settled, ways = [], set(self.readings)
-        for sheet, read, proved in zip(
-            self.sheets, self.by_file(self.readings), shown, strict=True
-        ):
+        parts = self.by_file(self.readings)
+        for sheet, read, proved in zip(self.sheets, parts, shown, strict=True):
             sources, doubtful = [columns.proved(read), options], columns.doubtful(read)
             if not sources[0]:
                 commas = self.cells[doubtful].str.contains(",").any()
-                sources += [
-                    proved,
-                    {"."} if sheet.separator in (",", None) and not commas else set(),
-                ]
+                usual = {"."} if sheet.separator in (",", None) and not commas else set()
+                sources += [proved, usual]
             answer = next((ways & source for source in sources if len(ways & source) == 1), set())
             if len(doubtful) and not answer:
                 self._ask(doubtful[0], f"Say which with {WHICH_WAY[read.columns[0]]}")

@@ -96,9 +96,8 @@ def rare_value(problem: Problem, chances: np.ndarray) -> tuple[str, str, float, 
         carried = pd.Series(chances / chances.sum()).groupby(problem.frame_scored[name]).sum()
         for value, share in carried[carried > MUCH].items():
             word = value if problem.kinds[name] == "category" else "yes" if value else "no"
-            found.append(
-                (quote(str(word)), quote(name), share, np.mean(problem.frame[name] == value))
-            )
+            own = np.mean(problem.frame[name] == value)
+            found.append((quote(str(word)), quote(name), share, own))
     return max((row for row in found if row[3] < RARE), key=lambda row: row[2], default=None)
 
 

@@ -103,9 +103,8 @@ def write_results(out: Path, scores: pd.DataFrame, report: str) -> None:
 
 def _csv(scores: pd.DataFrame) -> str:
     safe = scores.apply(lambda x: x if x.dtype.kind in "fi" else x.map(_inert).astype(TEXT))
-    text = safe.rename(columns=_inert).to_csv(
-        index=False, float_format="%.6g", lineterminator="\r\n"
-    )
+    safe = safe.rename(columns=_inert)
+    text = safe.to_csv(index=False, float_format="%.6g", lineterminator="\r\n")
     return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles UTF-8
 
 

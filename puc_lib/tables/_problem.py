@@ -78,9 +78,8 @@ class Problem:
             raise ValueError(
                 f"Column {quote(label)} is the label. Checks and groups need their own."
             )
-        self.y = read_labels(
-            self.train, label, None if positive is None else str(positive), self.notes
-        )
+        positive = None if positive is None else str(positive)
+        self.y = read_labels(self.train, label, positive, self.notes)
         self.positive = self.train.cells[label][self.y == 1].mode()[0].strip()  # as it is written
         # Each is None, or has 1, 0, or NaN where nobody looked.
         checks = [*read_checks(self.tables, checked, self.positive, self.y), None]
@@ -108,9 +107,8 @@ class Problem:
         columns, stated = [], dict.fromkeys(self.train.categories, "category") | stated
         for name in sorted(self._names, key=lambda name: (column_key(name), name)):
             holders = [table for table in self.tables if name in table.header]
-            reason = unused.get(
-                name, f"only in {holders[0].name}" * (len(holders) < len(self.tables))
-            )
+            lone = f"only in {holders[0].name}" if len(holders) < len(self.tables) else ""
+            reason = unused.get(name, lone)
             if reason and name in kept:
                 raise ValueError(f"Column {quote(name)} cannot be used: it is {reason}.")
             column = Column(name, holders, self.notes, stated.get(name, ""), name in kept, reason)
@@ -132,17 +130,14 @@ class Problem:
                 typed[name], kinds[name] = column.is_limit, "yes/no"
         rows = pd.DataFrame(typed, pd.RangeIndex(sum(len(table.cells) for table in self.tables)))
         self.frame, self.kinds = rows[: len(self.y)], kinds
-        self.encoder = TableEncoder(
-            {name: k if k in KINDS else "number" for name, k in kinds.items()}
-        )
+        encoded_as = {name: kind if kind in KINDS else "number" for name, kind in kinds.items()}
+        self.encoder = TableEncoder(encoded_as)
         with warnings.catch_warnings(action="ignore", category=ColumnWarning):  # it becomes a note
-            counts = pd.Series(
-                self.encoder.fit(self.frame).sources_ if typed else []
-            ).value_counts()
+            sources = self.encoder.fit(self.frame).sources_ if typed else []
+        counts = pd.Series(sources).value_counts()
 
-        dropped = {
-            c.name: c.reason or "too little variation" for c in columns if c.name not in counts
-        }
+        featureless = [column for column in columns if column.name not in counts]
+        dropped = {column.name: column.reason or "too little variation" for column in featureless}
         uses = kinds | {name: f"not used: {why}" for name, why in (self._unused | dropped).items()}
         summary = [(k, uses[k], counts.get(k, 0)) for k in dict.fromkeys([*self._names, *kinds])]
         self.columns = pd.DataFrame(summary, columns=["column", "read as", "features"])

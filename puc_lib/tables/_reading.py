@@ -159,9 +159,8 @@ def _bytes(path: Path, name: str) -> bytes:
 def _parquet(data: bytes, name: str) -> pd.DataFrame:
     try:
         shape = parquet.read_metadata(io.BytesIO(data))
-        limits.check_size(
-            name, shape.num_rows, shape.num_columns, shape.num_rows * shape.num_columns
-        )
+        rows, columns = shape.num_rows, shape.num_columns
+        limits.check_size(name, rows, columns, rows * columns)
         frame = pd.read_parquet(io.BytesIO(data), dtype_backend="numpy_nullable")
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"{name} is damaged ({error}).") from None

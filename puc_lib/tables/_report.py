@@ -66,18 +66,15 @@ def _chance(chance: float) -> str:
 def _prose(text: str) -> str:
     """Escaped text, with each command set apart, and each option as code so that it stays whole."""
     code = r"\n {4}(.*)\n?|(?<= )--((checked|scenario|method) [a-z-]+|[a-z-]+)"
-    return re.sub(
-        code, lambda m: f"<pre>{m[1]}</pre>" if m[1] else f"<code>{m[0]}</code>", html.escape(text)
-    )
+    escaped = html.escape(text)
+    return re.sub(code, lambda m: f"<pre>{m[1]}</pre>" if m[1] else f"<code>{m[0]}</code>", escaped)
 
 
 def _direction(bars: pd.DataFrame, kind: str) -> str:
     """In which direction a column moves the chance, as a sentence."""
     chances = bars.set_index("values")["chance"]
-    steps, least = (
-        chances.drop(BLANK, errors="ignore").diff().dropna(),
-        NOTICEABLE * np.ptp(chances),
-    )
+    steps = chances.drop(BLANK, errors="ignore").diff().dropna()
+    least = NOTICEABLE * np.ptp(chances)
     words = ("Later", "Earlier") if kind in ("date", "time") else ("Higher", "Lower")
     for sign, word in zip((1, -1), words, strict=True):
         if kind not in UNORDERED and (sign * steps > -least).all() and sign * steps.sum() > least:
@@ -87,7 +84,6 @@ def _direction(bars: pd.DataFrame, kind: str) -> str:
 
 def _ticks(largest: float) -> list[int]:
     """Round whole numbers for an axis, from 0 to at least ``largest``."""
-    step = next(
-        s for power in range(8) for s in np.array([1, 2, 5]) * 10**power if 4 * s >= largest
-    )
+    steps = (digit * 10**power for power in range(8) for digit in (1, 2, 5))
+    step = next(step for step in steps if 4 * step >= largest)
     return list(range(0, int(max(largest, 1)) + step, step))

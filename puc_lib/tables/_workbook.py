@@ -34,9 +34,8 @@ def read_workbook(
                 size = len(_FILLED_ROW.findall(xml)) - 2 * HEADER_WITHIN
                 limits.check_size(name, size, 0, xml.count(b"</c>") + cells_so_far)
             reader.read()
-            fits = {
-                t: find_header(_frame(_rows(reader.wb[t], HEADER_WITHIN)), wanted)[0] for t in pages
-            }
+            tops = {title: _frame(_rows(reader.wb[title], HEADER_WITHIN)) for title in pages}
+            fits = {title: find_header(top, wanted)[0] for title, top in tops.items()}
             title, *others = [title for title in fits if fits[title] == max(fits.values())]
             if others and fits[title] >= 0:
                 raise _choose(name, "more than one sheet that fits", [title, *others])
