@@ -12,9 +12,9 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 
 @cache
 def missing_files(names: tuple[str, ...]) -> list[str]:
-    from puc_lib.datasets._cache import is_cached, registry
+    from puc_lib.datasets._cache import is_cached, sources
 
-    return [name for name in names or registry() if not is_cached(name)]
+    return [name for name in names or sources().registry if not is_cached(name)]
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 import puc_lib
 from puc_lib.benchmark._experiment import Experiment
 from puc_lib.benchmark._fingerprint import OWN_PACKAGES, fingerprint
-from puc_lib.datasets._cache import registry
+from puc_lib.datasets._cache import sources
 
 
 def as_json(value: Any) -> Any:
@@ -29,13 +29,12 @@ def as_json(value: Any) -> Any:
 
 def describe(experiment: Experiment) -> dict[str, Any]:
     """The definition of an experiment, as its record stores it."""
-    sources = registry()
     return {
         "experiment": experiment.name,
         "datasets": list(experiment.datasets),
         "settings": as_json(experiment.settings),
         "seed_name": experiment.seed_name or experiment.name,
-        "data": {name: sources[name].checksum for name in experiment.files},
+        "data": {name: sources().registry[name] for name in experiment.files},
     }
 
 

@@ -2,28 +2,14 @@
 
 import os
 import shutil
-from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
 
 import pooch
 from filelock import FileLock
 
+REGISTRY = Path(__file__).with_name("registry.txt")
 TIMEOUT_SECONDS = 30
 RETRIES = 4  # pooch waits 1, 2, 3 and 4 seconds before them, for a server that is busy
-
-
-class Source(NamedTuple):
-    """What a file must hash to, and where to get it."""
-
-    checksum: str
-    url: str
-
-
-def registry() -> dict[str, Source]:
-    """Every file the loaders know, by name."""
-    lines = files("puc_lib.datasets").joinpath("registry.txt").read_text("utf-8").splitlines()
-    return {name: Source(checksum, url) for name, checksum, url in map(str.split, lines)}
 
 
 def data_folder() -> Path:
@@ -31,15 +17,25 @@ def data_folder() -> Path:
     return Path(os.environ.get("PUC_DATA_DIR") or pooch.os_cache("puc_lib")).expanduser()
 
 
+def sources() -> pooch.Pooch:
+    """Every file the loaders know, by name: its checksum in ``registry``, its address in ``urls``.
+
+    Its downloads go to a staging folder, which ``fetch`` takes them from.
+    """
+    known = pooch.create(data_folder() / ".downloading", base_url="", retry_if_failed=RETRIES)
+    known.load_registry(REGISTRY)
+    return known
+
+
 def is_cached(name: str) -> bool:
     """Whether the file is on disk and intact. Never touches the network."""
     path = data_folder() / name
-    return path.is_file() and f"sha256:{pooch.file_hash(str(path))}" == registry()[name].checksum
+    return path.is_file() and f"sha256:{pooch.file_hash(str(path))}" == sources().registry[name]
 
 
 def fetch(name: str) -> Path:
     """The path of an intact copy of the file, downloaded if need be."""
-    folder, source = data_folder(), registry()[name]
+    folder, url = data_folder(), sources().urls[name]
     path = folder / name
     if is_cached(name):
         return path
@@ -48,34 +44,27 @@ def fetch(name: str) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
             if not is_cached(name):  # another process may have got it while this one waited
-                _download(source, path)
+                _download(path)
     except (OSError, ValueError) as error:
         raise FileNotFoundError(
-            f"The data file {name} {state}, and {_reason(error)}. Download {source.url} and "
+            f"The data file {name} {state}, and {_reason(error)}. Download {url} and "
             f"save it as {path}, or set PUC_DATA_DIR to a folder that holds it."
         ) from error
     return path
 
 
-def _download(source: Source, path: Path) -> None:
+def _download(path: Path) -> None:
     """Give the file its name only once it is whole. The caller holds the folder's lock."""
-    staging = path.parent / ".downloading"
-    shutil.rmtree(staging, ignore_errors=True)  # what a killed download left
+    known = sources()
+    shutil.rmtree(known.path, ignore_errors=True)  # what a killed download left
     try:
-        store = pooch.create(
-            staging,
-            base_url="",
-            registry={path.name: source.checksum},
-            urls={path.name: source.url},
-            retry_if_failed=RETRIES,
-        )
-        downloaded = store.fetch(
+        downloaded = known.fetch(
             path.name, downloader=pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
         )
         # pooch's file is for its owner alone. A copy is a new file, whose mode follows the umask.
-        os.replace(shutil.copyfile(downloaded, staging / ".copy"), path)
+        os.replace(shutil.copyfile(downloaded, known.path / ".copy"), path)
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        shutil.rmtree(known.path, ignore_errors=True)
 
 
 def _reason(error: OSError | ValueError) -> str:

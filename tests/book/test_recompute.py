@@ -26,8 +26,9 @@ def served(tmp_path, monkeypatch):
     handler = partial(SimpleHTTPRequestHandler, directory=_cache.data_folder())
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         address = f"http://127.0.0.1:{server.server_port}"
-        sources = {k: s._replace(url=f"{address}/{k}") for k, s in _cache.registry().items()}
-        monkeypatch.setattr(_cache, "registry", lambda: sources)
+        checksums, registry = _cache.sources().registry, tmp_path / "registry.txt"
+        registry.write_text("".join(f"{k} {checksums[k]} {address}/{k}\n" for k in checksums))
+        monkeypatch.setattr(_cache, "REGISTRY", registry)
         monkeypatch.setattr(_builtin, "_LOADED", {})
         monkeypatch.setenv("PUC_DATA_DIR", str(tmp_path / "data"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")

@@ -45,14 +45,15 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def server(folder, monkeypatch):
+def server(folder, tmp_path, monkeypatch):
     """Serves ``a.bin``, and stands in for the address of every registered file."""
     server = HTTPServer(("127.0.0.1", 0), Handler)
     server.fault, server.requests = None, 0
     server.url = f"http://127.0.0.1:{server.server_port}/a.bin"
-    sources = {name: s._replace(url=server.url) for name, s in _cache.registry().items()}
-    sources["a.bin"] = _cache.Source(f"sha256:{hashlib.sha256(CONTENT).hexdigest()}", server.url)
-    monkeypatch.setattr(_cache, "registry", lambda: sources)
+    checksums, registry = _cache.sources().registry, tmp_path / "registry.txt"
+    checksums["a.bin"] = f"sha256:{hashlib.sha256(CONTENT).hexdigest()}"
+    registry.write_text("".join(f"{name} {checksums[name]} {server.url}\n" for name in checksums))
+    monkeypatch.setattr(_cache, "REGISTRY", registry)
     server.waits = []
     monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=server.waits.append))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -157,7 +158,9 @@ def test_the_default_folder_is_the_users_cache(monkeypatch):
 
 
 def test_every_registered_file_has_a_sha256_and_a_secure_address():
-    assert _cache.registry()
-    for name, (checksum, url) in _cache.registry().items():
+    known = _cache.sources()
+    assert known.registry
+    for name, checksum in known.registry.items():
+        url = known.urls[name]
         assert re.fullmatch("sha256:[0-9a-f]{64}", checksum)
         assert url.startswith("https://") and url.endswith(name)
