@@ -72,15 +72,10 @@ BUILTIN = {
     "digits-positive-only": Builtin("digits", (), partial(_digits, "positives")),
     "digits-negative-only": Builtin("digits", (), partial(_digits, "negatives")),
     "digits-median-split": Builtin("digits", (), _digits),
-    **{
-        name: Builtin(
-            "real" if name in datasets.REAL_SHIFTS else "extreme",
-            recipe.files,
-            partial(_real, name),
-        )
-        for name, recipe in RECIPES.items()
-    },
 }
+for _name, _recipe in RECIPES.items():
+    _group = "real" if _name in datasets.REAL_SHIFTS else "extreme"
+    BUILTIN[_name] = Builtin(_group, _recipe.files, partial(_real, _name))
 #: The names of the built-in tasks, by group.
 TASKS = {
     group: tuple(name for name in BUILTIN if BUILTIN[name].group == group)
