@@ -6,8 +6,6 @@ import warnings
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from sklearn.pipeline import Pipeline
-
 import puc_lib
 from puc_lib._common.inputs import check_choice
 from puc_lib.benchmark import _methods as fitting
@@ -115,7 +113,7 @@ class Contest:
         self.references = [
             key
             for key, estimator in self.estimators.items()
-            if key in supervised or isinstance(_last(estimator), puc_lib.PNClassifier)
+            if key in supervised or isinstance(fitting.last_step(estimator), puc_lib.PNClassifier)
         ]
 
     def experiment(self, name: str, text: str, tasks: Any, trials: int, seed: int) -> Experiment:
@@ -165,10 +163,6 @@ def _estimators(methods: Mapping[str, Any] | Iterable[str]) -> dict[str, Any]:
             )
         estimators[name] = method
     return estimators
-
-
-def _last(estimator: Any) -> Any:
-    return _last(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
 
 
 def _describe(name: str, estimator: Any, priors: str) -> dict[str, Any]:

@@ -143,9 +143,13 @@ def _copy(estimator: Any, trial: Trial, told: tuple[str, ...]) -> Any:
     return model
 
 
+def last_step(estimator: Any) -> Any:
+    """The estimator at the end of a pipeline, at any depth, or else the estimator itself."""
+    return last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
 def takes_target(estimator: Any) -> bool:
-    if isinstance(estimator, Pipeline):
-        return takes_target(estimator[-1])
+    estimator = last_step(estimator)
     if isinstance(estimator, GridSearchCV | RandomizedSearchCV):
         estimator = estimator.estimator
     return has_fit_parameter(estimator, "X_target")
