@@ -104,16 +104,14 @@ class Task:
         X, positive = _table(self.X), read_labels(self.y, self.pos_label, "negative")[1]
         if X.shape[0] != len(positive):
             raise ValueError(f"X has {X.shape[0]} rows, but y has {len(positive)}.")
-        checked = {
-            "X": X,
-            "_positive": positive,
-            "in_source": _mask("in_source", self.in_source, len(positive)),
-            "subclass": _mask("subclass", self.subclass, len(positive)),
-            "sizes": _sizes(self.sizes, self.scenario),
-            "_chance": self._label_chance(X, positive),
-        }
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+        vars(self).update(  # the class is frozen, so its fields cannot be assigned
+            X=X,
+            _positive=positive,
+            in_source=_mask("in_source", self.in_source, len(positive)),
+            subclass=_mask("subclass", self.subclass, len(positive)),
+            sizes=_sizes(self.sizes, self.scenario),
+            _chance=self._label_chance(X, positive),
+        )
 
     def __repr__(self) -> str:
         return f"<Task {self.name!r}: {len(self._positive)} rows, {self.scenario}>"
