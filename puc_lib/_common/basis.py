@@ -78,11 +78,14 @@ Basis = GaussianBasis | LinearBasis
 
 @dataclass(frozen=True)
 class Model:
-    """The function coef' basis(x) + intercept, held at ``lowest`` or above."""
+    """The function coef' basis(x) + intercept, held at ``lowest`` or above.
+
+    With a matrix of coefficients, each of its columns gives a column of values.
+    """
 
     basis: Callable[[Matrix], Matrix]
     coef: np.ndarray
-    intercept: float = 0.0
+    intercept: float | np.ndarray = 0.0
     lowest: float = -np.inf
 
     def __call__(self, rows: Matrix) -> np.ndarray:

@@ -4,7 +4,6 @@ Each models P(s = 1 | x) = c sigm(g(x)), and takes the ridge with the best held-
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -13,7 +12,7 @@ from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from puc_lib._common import basis
-from puc_lib._common.basis import GaussianBasis, LinearBasis, Matrix, Model, row_blocks
+from puc_lib._common.basis import GaussianBasis, LinearBasis, Matrix, Model
 from puc_lib._common.scaling import dense, rescale, varying_columns
 from puc_lib._practice.held_out import FoldModels, Training
 from puc_lib._slides import likelihood
@@ -30,21 +29,13 @@ Features = Callable[[Matrix], np.ndarray]
 Scored = tuple[Member, np.ndarray]  # with its held-out scores on the training rows
 
 
-@dataclass(frozen=True)
-class Smooth:
-    """A function that is linear in features. Column k leaves fold k out, and the last uses all."""
-
-    features: Features
-    coef: np.ndarray
-    intercept: np.ndarray
+class Smooth(Model):
+    """Several models side by side. Column k leaves fold k out, and the last uses all."""
 
     def __call__(self, rows: Matrix, fold_keys: np.ndarray | None = None) -> np.ndarray:
-        folds = np.full(rows.shape[0], N_FOLDS) if fold_keys is None else fold_keys % N_FOLDS
-        scores = self.intercept[folds]
-        for block in row_blocks(len(folds)):
-            values = self.features(rows[block]) @ self.coef
-            scores[block] += values[np.arange(len(values)), folds[block]]
-        return scores
+        scores = super().__call__(rows)
+        folds = N_FOLDS if fold_keys is None else fold_keys % N_FOLDS
+        return scores[np.arange(len(scores)), folds]
 
 
 def fit_linear(training: Training, c: float, factors: np.ndarray) -> Scored:
