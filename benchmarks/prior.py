@@ -1,5 +1,7 @@
 """KM2 against the same bisection with a general QP solver, CVXOPT."""
 
+from unittest.mock import patch
+
 import numpy as np
 from cvxopt import matrix, solvers, spdiag
 
@@ -19,7 +21,8 @@ def general_projection(kernel: np.ndarray, point: np.ndarray, start: np.ndarray)
 def compare(columns: int) -> dict[str, str]:
     X, y, _ = simulate((300, 700, 1), columns)
     ours, estimate = timed(km_prior, X[y], X[~y], "km2", repeats=3)
-    general, theirs = timed(km_prior, X[y], X[~y], "km2", general_projection)
+    with patch("puc_lib._paper.kernel_mean.nearest_in_hull", general_projection):
+        general, theirs = timed(km_prior, X[y], X[~y], "km2")
     return {
         "Columns": str(columns),
         "CVXOPT (s)": f"{general:.2f}",

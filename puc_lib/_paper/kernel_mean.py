@@ -5,8 +5,6 @@ distribution until t = 1 / (1 - prior). So d(t), its distance in a kernel's feat
 convex hull of the sample, is flat up to there and then rises. Bisection finds where.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.linalg.lapack import dposv
 
@@ -78,12 +76,7 @@ def nearest_in_hull(kernel: np.ndarray, point: np.ndarray, start: np.ndarray) ->
             return v
 
 
-def km_prior(
-    positives: Matrix,
-    unlabelled: Matrix,
-    method: str,
-    project: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray] = nearest_in_hull,
-) -> float:
+def km_prior(positives: Matrix, unlabelled: Matrix, method: str) -> float:
     """The prior 1 - 1/t, for the t in [1, 8] where the slope of d passes the method's threshold."""
     kernel, p, u = embed(positives, unlabelled)
     direction = kernel @ (u - p)
@@ -92,7 +85,7 @@ def km_prior(
     def distance_and_slope(t: float) -> tuple[float, float]:
         nonlocal nearest
         point = t * u + (1 - t) * p
-        nearest = project(kernel, point, nearest)
+        nearest = nearest_in_hull(kernel, point, nearest)
         gap = point - nearest
         distance = np.sqrt(max(gap @ kernel @ gap, 0))
         # The nearest point moves too, but to first order that does not change the distance.

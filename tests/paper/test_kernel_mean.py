@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from scipy.optimize import lsq_linear
@@ -29,8 +31,10 @@ def test_distances_and_priors_equal_a_plain_solver(parts):
         squared = [(v - point) @ kernel @ (v - point) for v in (ours, theirs)]
         assert squared[0] == pytest.approx(squared[1], rel=3e-3, abs=1e-6)
     for method in ("km1", "km2"):
-        priors = km_prior(*parts, method), km_prior(*parts, method, plain_projection)
-        assert abs(1 / (1 - priors[0]) - 1 / (1 - priors[1])) <= STEP
+        with patch("puc_lib._paper.kernel_mean.nearest_in_hull", wraps=plain_projection) as solver:
+            plain = km_prior(*parts, method)
+        assert solver.called
+        assert abs(1 / (1 - km_prior(*parts, method)) - 1 / (1 - plain)) <= STEP
 
 
 def test_km1_takes_km2s_threshold_when_its_own_is_near_the_steepest_slope():
