@@ -168,16 +168,20 @@ class SampleEstimator(BaseEstimator):
             return rows
         return sparse.csr_array(rows) if self._sparse else rows.toarray()
 
+    def _first_step(self) -> Any:
+        """The caller's own estimator that gets ``X`` as it is, if there is one."""
+        return self.preprocessor
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        if self.preprocessor is not None:
-            tags.input_tags.sparse = get_tags(self.preprocessor).input_tags.sparse
-            tags.input_tags.allow_nan = takes_gaps(self.preprocessor)
+        if (first := self._first_step()) is not None:
+            tags.input_tags.sparse = get_tags(first).input_tags.sparse
+            tags.input_tags.allow_nan = _takes_gaps(first)
         return tags
 
 
-def takes_gaps(estimator: Any) -> bool:
+def _takes_gaps(estimator: Any) -> bool:
     """Whether the estimator takes NaN, by its tag. A pipeline's own tag never says so."""
     first = estimator.steps[0][1] if isinstance(estimator, Pipeline) else estimator
     return not isinstance(first, str | None) and get_tags(first).input_tags.allow_nan

@@ -13,13 +13,12 @@ from sklearn import config_context, get_config
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from puc_lib._common.encoder import ColumnWarning, TableEncoder
 from puc_lib._common.inputs import as_table, check_count, is_raw, match_columns, n_axes, take_rows
-from puc_lib._common.samples import Samples, takes_gaps
+from puc_lib._common.samples import Samples
 from puc_lib._practice.calibrated import CalibratedPUClassifier, evenly_labelled
 from puc_lib._practice.folds import is_whole, tabulate
 from puc_lib._practice.held_out import FoldModels, HeldOut, Scorer, label_ceiling
@@ -156,12 +155,8 @@ class PUAdapter(CalibratedPUClassifier):
         self.estimator_ = learner.classifier
         return learner, None if X_target is None else self._for_model(self._unwrapped(X_target))
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        if self.preprocessor is None:
-            tags.input_tags.sparse = get_tags(self.estimator).input_tags.sparse
-            tags.input_tags.allow_nan = takes_gaps(self.estimator)
-        return tags
+    def _first_step(self) -> Any:
+        return self.estimator if self.preprocessor is None else self.preprocessor
 
 
 class _Learner(HeldOut):
