@@ -40,7 +40,7 @@ class LeastSquaresClassifier(BasePUClassifier):
     def _workspace(self, samples: Samples) -> Workspace:
         """Those samples and any target, with the grid to search."""
         check_choice("basis", self.basis, BASES)
-        grid = read_grid(self, getattr(self, "alphas", None))
+        grid = read_grid(self)
         members, groups = self._members(samples), samples.groups
         rows = {name: samples.rows[at] for name, at in members.items()}
         if samples.target is not None:

@@ -122,12 +122,11 @@ class Workspace:
         return self._kernels[name, bandwidth]
 
 
-def read_grid(estimator: Any, alphas: Any = None) -> Grid:
-    """The grid, each axis in ascending order. An axis of None is the default one."""
-    bandwidths = getattr(estimator, "bandwidths", None)
-    axes = {"alphas": alphas, "bandwidths": bandwidths, "ridges": estimator.ridges}
+def read_grid(estimator: Any) -> Grid:
+    """The grid, each axis in ascending order. An axis that is None or absent is the default one."""
     settings: dict[str, Any] = {}
-    for name, given in axes.items():
+    for name in ("alphas", "bandwidths", "ridges"):
+        given = getattr(estimator, name, None)
         if given is None:
             continue
         rule = "between 0 and 1" if name == "alphas" else "above 0"
