@@ -13,6 +13,7 @@ or for ``t = 1`` if ``B`` is positive there.
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -84,14 +85,12 @@ def minimise(
     """The coefficients that minimise ``A + max(0, B) + ridge / 2 |coef|^2``."""
     coef = np.zeros(risk.design.shape[1]) if start is None else start
     penalty = ridge * np.r_[_INTERCEPT_PENALTY, np.ones(len(coef) - 1)]
-    found: dict[float, float] = {}
 
+    @cache
     def false_alarms(t: float) -> float:
         nonlocal coef
-        if t not in found:
-            coef = _newton(risk, t, penalty, coef, tol)
-            found[t] = risk.parts(risk.design @ coef)[1]
-        return found[t]
+        coef = _newton(risk, t, penalty, coef, tol)
+        return risk.parts(risk.design @ coef)[1]
 
     # B falls as t grows, so step down until it is positive, and then close in on its zero.
     high = low = 1.0
