@@ -36,11 +36,11 @@ class Shift:
         seen = subsample(np.flatnonzero(population), TUNING_ROWS, rng)
         source, target = rows[seen], subsample(samples.target, TUNING_ROWS, rng)
         is_target = np.arange(len(seen) + target.shape[0]) >= len(seen)
-        both = None
+        sides = Samples(stack([source, target]), is_target, None, "single-sample", samples.seed)
         if groups is not None:
             both = np.r_[groups[seen], groups.max() + 1 + np.arange(target.shape[0])]
-        sides = Samples(stack([source, target]), is_target, None, "single-sample", samples.seed)
-        model = Blend(replace(sides, groups=both), ceiling=1)
+            sides = replace(sides, groups=both)
+        model = Blend(sides, ceiling=1)
         at_source, at_target = model.scores[~is_target], model.scores[is_target]
 
         # Rescaling the scores to fit the held-out rows flattens the weights if nothing has moved.
@@ -60,10 +60,8 @@ class Shift:
         noise = np.sqrt((1 / len(at_source) + 1 / len(at_target)) / 12)
         self.detected = bool(self.auc - 0.5 >= max(_SMALLEST_EXCESS, _NOISE_MULTIPLE * noise))
         is_outside = _is_far(source, target, groups[seen]) | (odds > np.log(_COMMONER))
-        self.outside_support, self.distances = (
-            float(is_outside.mean()),
-            _ks_distances(source, target),
-        )
+        self.outside_support = float(is_outside.mean())
+        self.distances = _ks_distances(source, target)
 
 
 def _is_far(source: Matrix, target: Matrix, groups: np.ndarray) -> np.ndarray:

@@ -30,10 +30,8 @@ class Forest:
             max_features=min(n_columns, round(1.5 * np.sqrt(n_columns))),
             random_state=seed,
         )
-        self.trees, self.share = (
-            trees.fit(_single(rows), s, weights),
-            np.average(s, weights=weights),
-        )
+        self.trees = trees.fit(_single(rows), s, weights)
+        self.share = np.average(s, weights=weights)
 
     def __call__(self, rows: Matrix) -> np.ndarray:
         return logit(0.95 * self.trees.predict(_single(rows)) + 0.05 * self.share)
