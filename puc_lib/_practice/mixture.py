@@ -17,6 +17,8 @@ from scipy import sparse
 from scipy.special import expit, logit, ndtr, ndtri
 from scipy.stats import qmc
 
+from puc_lib._common.sampling import effective_sample_size
+
 # The bands' lower edges, as quantiles of the labelled scores. They are narrow at the top, which
 # decides h. The lowest tenth of the positives, whom no smooth curve fits well, share one band.
 LEVELS = (0.95, 0.9, 0.8, 0.7, 0.55, 0.4, 0.25, 0.1)
@@ -86,8 +88,7 @@ class Scores:
 
     def effective_size(self) -> float:
         """The number of rows that the sample is worth if a group's rows are all alike."""
-        sizes = np.bincount(self.groups, self.weights)
-        return float(sizes.sum() ** 2 / (sizes @ sizes))
+        return effective_sample_size(np.bincount(self.groups, self.weights))
 
 
 @dataclass(frozen=True)

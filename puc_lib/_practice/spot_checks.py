@@ -35,9 +35,6 @@ class Checks:
         above = self.rows.scores >= edges[-1]
         return Checks(self.rows[above], self.is_hit[above])
 
-    def hit_rate(self) -> float:
-        return float(np.average(self.is_hit, weights=self.rows.weights))
-
     def share_checked(self, unlabelled: Scores) -> float:
         """The share of the rows that were checked, from the top to the checks' lower quartile."""
         edge = self.rows.quantiles((0.25,))
@@ -66,7 +63,7 @@ class Checks:
         """``fit.belief()``, after a binomial count of the hits."""
         totals, size = self.rows.totals(edges), self.rows.effective_size()
         apparent_rate = np.minimum(fit.precisions @ totals / totals.sum(), 1)
-        hits = size * self.hit_rate()
+        hits = size * np.average(self.is_hit, weights=self.rows.weights)
 
         def log_likelihood(rate: np.ndarray | float) -> np.ndarray:
             return xlogy(hits, rate) + xlog1py(size - hits, -rate)
