@@ -94,8 +94,11 @@ def prior_from_scores(
     belief = counted_belief(positives, unlabelled, design.floor)
     if belief is None:
         belief = fit_mixture(positives, unlabelled, band_edges(positives)).belief()
+    alone = _summarise(belief, design)
     blind = _plain_negatives(positives, unlabelled) < _PLAINLY_NEGATIVE
-    alone = _summarise(belief, design, blind=blind)
+    if blind and design.hidden(alone.high) >= _NO_BOUND:
+        low = min(alone.low, design.prior(design.fewest_hidden))
+        alone = with_ends(replace(alone, identified=False), alone.estimate, low, alone.high)
     if checked is None:
         return alone
 
@@ -174,15 +177,11 @@ def _with_warning(interval: PriorInterval, warning: str) -> PriorInterval:
 
 
 def _summarise(
-    belief: np.ndarray,
-    design: Design,
-    n_checked: int = 0,
-    supported: bool = True,
-    blind: bool = False,
+    belief: np.ndarray, design: Design, n_checked: int = 0, supported: bool = True
 ) -> PriorInterval:
     """The median and the central 95% of a belief about the apparent h and the purity.
 
-    Only a ``supported`` prior can be identified. A ``blind`` ranking has found no plain negatives.
+    Only a ``supported`` prior can be identified.
     """
     hidden = np.outer(mixture.APPARENT, mixture.PURITIES).ravel()
     order = np.argsort(hidden)
@@ -192,8 +191,6 @@ def _summarise(
     priors = design.floor + (1 - design.floor) * hidden
     is_close = np.abs(estimate - priors) <= CLOSE * priors
     identified = bool(supported and chances[is_close].sum() >= SURE)
-    if blind and design.hidden(high) >= _NO_BOUND:
-        low, identified = min(low, design.prior(design.fewest_hidden)), False
     message = _message(identified, percentages(estimate, low, high), n_checked)
     return PriorInterval(estimate, low, high, identified, message, n_checked)
 
