@@ -7,7 +7,6 @@ provided that the shift is a covariate shift within the source's reach. :func:`i
 range, and :func:`scorer` makes any metric ready for ``GridSearchCV``.
 """
 
-import warnings
 from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any, NamedTuple
@@ -560,7 +559,7 @@ class _Question:
         self.cut = _cut(name, ranking, threshold, top) if name in _AT_A_CUT else {}
         self.name, self.ranking, self.prior = name, ranking, _needed_prior(name, prior)
         if doubt := self._doubt():
-            warnings.warn(doubt, stacklevel=3)
+            inputs.warn(doubt)
 
     def _doubt(self) -> str | None:
         """Why these weights or this prior cannot give a sound estimate, if they cannot."""

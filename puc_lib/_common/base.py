@@ -1,6 +1,5 @@
 """What every classifier shares: labels in the caller's coding, the prior, and a valid score."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +10,7 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 
 from puc_lib._common.basis import Matrix, spacing, squared_distances
 from puc_lib._common.curve import Ranking
-from puc_lib._common.inputs import check_prior, read_weights
+from puc_lib._common.inputs import check_prior, read_weights, warn
 from puc_lib._common.samples import SampleEstimator, Samples
 from puc_lib._common.sampling import stream, subsample
 
@@ -38,10 +37,9 @@ class BasePUClassifier(ClassifierMixin, SampleEstimator):
         if prior is None:
             return estimated_prior(samples)
         if prior < samples.design.floor:
-            warnings.warn(
+            warn(
                 f"prior={prior} is below the labelled share, {samples.design.floor:.3g}. In a "
-                "single sample every labelled row is a positive, so that cannot be.",
-                stacklevel=3,
+                "single sample every labelled row is a positive, so that cannot be."
             )
         return prior
 

@@ -1,7 +1,6 @@
 """Turn the columns of a data frame into features on one scale. No label is used."""
 
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from puc_lib._common import columns
 from puc_lib._common.cells import MISSING, TEXT, fold, quote
-from puc_lib._common.inputs import as_table, check_choice, match_columns
+from puc_lib._common.inputs import as_table, check_choice, match_columns, warn
 
 Features = Iterator[tuple[str, Any]]  # what to add to the column's name, and a value for each row
 
@@ -109,7 +108,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         ]
         self.sources_ = pd.Series([name for name, _ in self._features], dtype=object).to_numpy()
         if unused := frame.columns.difference(self.sources_, sort=False).tolist():
-            warnings.warn(UNUSED.format(unused, FEWEST_ROWS), ColumnWarning, stacklevel=2)
+            warn(UNUSED.format(unused, FEWEST_ROWS), ColumnWarning)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -180,7 +179,7 @@ class _Reader:
 def _warn(name: Any, cells: pd.Series, fault: str) -> None:
     if len(cells):
         some = f"Some cells of column {name!r}, such as {quote(cells.iloc[0])},"
-        warnings.warn(f"{some} {fault}.", ColumnWarning, stacklevel=3)
+        warn(f"{some} {fault}.", ColumnWarning)
 
 
 def _kind_of_dtype(values: pd.Series) -> str | None:

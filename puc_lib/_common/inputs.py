@@ -1,5 +1,6 @@
 """Checking what the caller passed, and saying what is wrong with it."""
 
+import sys
 import warnings
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
@@ -13,6 +14,14 @@ from sklearn.utils.multiclass import type_of_target
 
 from puc_lib._common.basis import Matrix
 from puc_lib._common.cells import NEGATIVE, POSITIVE, UNLABELLED, fold
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the line that called the library, however deep in it the cause lies."""
+    level = 1
+    while sys._getframe(level).f_globals.get("__name__", "").startswith("puc_lib."):
+        level += 1
+    warnings.warn(message, category, stacklevel=level + 1)
 
 
 def check_choice(name: str, value: Any, choices: Sequence[str]) -> None:
@@ -233,8 +242,5 @@ def _positive_of(names: list[Any]) -> Any:
     signs = [(word in POSITIVE) - (word in NEGATIVE | UNLABELLED) for word in words]
     positive = names[0] if isinstance(names[0], str) and signs[0] > signs[1] else names[1]
     if sorted(signs) != [-1, 1]:
-        warnings.warn(
-            f"y holds {names}; {positive!r} was taken as positive. Set pos_label= to choose.",
-            stacklevel=5,
-        )
+        warn(f"y holds {names}; {positive!r} was taken as positive. Set pos_label= to choose.")
     return positive

@@ -1,6 +1,5 @@
 """The one route by which a caller's tables become the core's samples."""
 
-import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -105,13 +104,12 @@ class SampleEstimator(BaseEstimator):
             varied = (target.max(axis=0) != target.min(axis=0)).sum()
             sizes["distinct rows in X_target"] = target.shape[0] if varied else 1
         for sample in (sample for sample in sizes if sizes[sample] < FEWEST_ROWS):
-            warnings.warn(
+            inputs.warn(
                 f"There are too few {sample} to learn from: {sizes[sample]}, where {FEWEST_ROWS} "
-                "is the least. The result may be constant, or mere chance.",
-                stacklevel=3,
+                "is the least. The result may be constant, or mere chance."
             )
         if is_classifier(self) and classes[0] > classes[1]:
-            warnings.warn(UNSORTED.format(*classes.tolist()), stacklevel=3)
+            inputs.warn(UNSORTED.format(*classes.tolist()))
         read = {k: inputs.PER_ROW[k](v, labelled) for k, v in per_row.items() if v is not None}
         return Samples(rows, labelled, target, self.scenario, seed, **read)
 

@@ -1,11 +1,10 @@
 """The squared-loss classifiers that need no weights, because one class has not moved."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any, Self
 
 from puc_lib._common.base import NO_OVERLAP, NO_TARGET, estimated_prior
-from puc_lib._common.inputs import check_prior
+from puc_lib._common.inputs import check_prior, warn
 from puc_lib._common.samples import Samples
 from puc_lib._paper.least_squares import Term, fixed_negative_terms, pu_terms
 from puc_lib._paper.selection import select
@@ -28,10 +27,10 @@ class _TargetRowsClassifier(LeastSquaresClassifier):
         space, prior = self._workspace(samples), self._source_prior(samples)
         self.target_prior_ = check_prior("target_prior", self.target_prior) or prior
         if samples.target is None:
-            warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=2)
+            warn(NO_TARGET.format(type(self).__name__))
             self.target_prior_ = prior
         elif space.is_apart():  # there are no weights, so any target can be fitted
-            warnings.warn(NO_OVERLAP, stacklevel=2)
+            warn(NO_OVERLAP)
         terms = pu_terms(prior) if samples.target is None else self._terms(samples, prior)
         return self._keep(select(terms, space, self.basis), space, prior)
 

@@ -4,7 +4,6 @@ The model w(x) = theta' phi(x) minimises
 ((1 - alpha) E_source[w^2] + alpha E_target[w^2]) / 2 - E_target[w] + ridge theta' theta / 2.
 """
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
@@ -15,7 +14,7 @@ import numpy as np
 
 from puc_lib._common.base import NO_OVERLAP
 from puc_lib._common.basis import GaussianBasis, Model
-from puc_lib._common.inputs import check_choice, draw_seed
+from puc_lib._common.inputs import check_choice, draw_seed, warn
 from puc_lib._common.samples import SampleEstimator
 from puc_lib._paper.least_squares import Term, minimise, ridge_path, solve_ridge
 from puc_lib._paper.workspace import Workspace, best, cv_table, read_grid
@@ -181,11 +180,11 @@ class RuLSIF(SampleEstimator):
         grid, source = read_grid(self), self._read_source(X, y)
         target = self._read_target(X_target)
         if target is None:
-            warnings.warn("RuLSIF got no X_target, so X stands in for it.", stacklevel=2)
+            warn("RuLSIF got no X_target, so X stands in for it.")
             target = source
         space = Workspace({"source": source, "target": target}, grid, draw_seed(self.random_state))
         if space.is_apart():
-            warnings.warn(NO_OVERLAP, stacklevel=2)
+            warn(NO_OVERLAP)
         search = RatioSearch(space, [self.alpha], self.clip)
         self._ratio: Model = search.fit(self.alpha)
         self.bandwidth_, self.ridge_ = search.choice(self.alpha)

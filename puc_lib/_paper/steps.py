@@ -1,6 +1,5 @@
 """The steps that the squared-loss classifiers share, before and after each one's own risk."""
 
-import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from puc_lib._common.base import NO_OVERLAP, NO_TARGET, BasePUClassifier
 from puc_lib._common.basis import LinearBasis, Matrix
-from puc_lib._common.inputs import check_choice
+from puc_lib._common.inputs import check_choice, warn
 from puc_lib._common.samples import Samples
 from puc_lib._paper.ratio import CLIPS, RatioSearch
 from puc_lib._paper.selection import BASES, Selection, ratio_search
@@ -79,7 +78,7 @@ class WeightedClassifier(LeastSquaresClassifier):
         """RuLSIF's ratio for each alpha, or None when there is no target."""
         check_choice("clip", self.clip, CLIPS)
         if "target" not in space.samples:
-            warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=3)
+            warn(NO_TARGET.format(type(self).__name__))
             return None
         if space.is_apart():
             raise ValueError(NO_OVERLAP)

@@ -150,7 +150,7 @@ class PUAdapter(CalibratedPUClassifier):
             frame = pd.DataFrame(rows)  # an array's objects may not be hashable, as categories are
             keys = pd.util.hash_pandas_object(frame, index=False, categorize=bool(self._columns))
             keys = keys.to_numpy()[take]
-        self.weights_ = importance_weights(samples, self.alpha, type(self).__name__, 4)
+        self.weights_ = importance_weights(samples, self.alpha, type(self).__name__)
         learner = _Learner(self, take_rows(rows, take), even, keys, self.weights_[take])
         self.estimator_ = learner.classifier
         return learner, None if X_target is None else self._for_model(self._unwrapped(X_target))

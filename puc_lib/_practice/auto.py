@@ -1,6 +1,5 @@
 """The recommended classifier."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from puc_lib._common.base import NO_OVERLAP, NO_TARGET, no_overlap
 from puc_lib._common.basis import stack
+from puc_lib._common.inputs import warn
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._common.scaling import column_scales, rescale
@@ -88,9 +88,9 @@ class AutoPUClassifier(CalibratedPUClassifier):
     def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
         even = evenly_labelled(samples)[0]
         if samples.target is None:
-            warnings.warn(NO_TARGET.format(type(self).__name__), stacklevel=3)
+            warn(NO_TARGET.format(type(self).__name__))
         elif _is_apart(samples):
-            warnings.warn(NO_OVERLAP, stacklevel=3)
+            warn(NO_OVERLAP)
         return Blend(even, n_jobs=self.n_jobs), samples.target
 
 

@@ -1,7 +1,6 @@
 """What Auto and the adapter share: learn the label, and only then bring in the prior."""
 
 import copy
-import warnings
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,7 +9,7 @@ from scipy.special import expit, logit
 
 from puc_lib._common.base import LogOddsClassifier
 from puc_lib._common.basis import Matrix
-from puc_lib._common.inputs import check_prior, is_raw, take_rows
+from puc_lib._common.inputs import check_prior, is_raw, take_rows, warn
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._practice.held_out import HeldOut
@@ -85,7 +84,7 @@ class CalibratedPUClassifier(LogOddsClassifier):
             self.prior_interval_ = held_out.prior_interval(samples.checked)
         prior = prior and self._source_prior(samples)
         if doubt := doubt_of(self.prior_interval_, prior):
-            warnings.warn(doubt, stacklevel=2)
+            warn(doubt)
         return self._calibrate(prior or self.prior_interval_.estimate)
 
     def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:

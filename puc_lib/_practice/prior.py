@@ -1,13 +1,12 @@
 """Estimating the class prior, and saying when the data cannot."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
-from puc_lib._common.inputs import check_choice
+from puc_lib._common.inputs import check_choice, warn
 from puc_lib._common.samples import Reader, Samples
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._paper.kernel_mean import MOST_ROWS, km_prior
@@ -170,7 +169,7 @@ def prior_interval(
     samples = reader.read(X, y, groups=groups, checked=checked, sample_weight=sample_weight)
     interval = prior_of(samples)
     if interval.warning:
-        warnings.warn(interval.warning, stacklevel=2)
+        warn(interval.warning)
     return interval
 
 
@@ -183,7 +182,7 @@ def default_prior(samples: Samples) -> float:
     """What ``prior=None`` uses."""
     interval = prior_of(samples)
     if doubt := doubt_of(interval):
-        warnings.warn(doubt, stacklevel=3)
+        warn(doubt)
     return interval.estimate
 
 

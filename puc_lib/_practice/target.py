@@ -5,7 +5,6 @@ positive, and the share that is positive and missed. Each is predicted from the 
 then corrected by the weighted mistakes of those chances in the source.
 """
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +14,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from puc_lib._common.encoder import TableEncoder
-from puc_lib._common.inputs import as_table, check_prior, is_raw, match_columns, read_labels
+from puc_lib._common.inputs import as_table, check_prior, is_raw, match_columns, read_labels, warn
 from puc_lib._common.samples import Reader, Samples
 from puc_lib._practice.blend import Blend
 from puc_lib._practice.prior_curves import doubt_of
@@ -121,7 +120,7 @@ def evaluate_on_target(
     interval = evidence.held_out.prior_interval()
     priors = [prior] if prior else [interval.estimate, interval.low, interval.high]
     if doubt := doubt_of(interval, prior):
-        warnings.warn(doubt, stacklevel=2)
+        warn(doubt)
     return evidence.figures(calls[0], calls[1], priors)
 
 

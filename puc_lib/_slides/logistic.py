@@ -1,6 +1,5 @@
 """Logistic regression fitted to PU labels by maximum likelihood."""
 
-import warnings
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import Any, Self, cast
@@ -13,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from puc_lib._common.base import LogOddsClassifier
 from puc_lib._common.basis import Matrix
 from puc_lib._common.copies import distinct, is_nested
-from puc_lib._common.inputs import check_choice, check_count, check_prior
+from puc_lib._common.inputs import check_choice, check_count, check_prior, warn
 from puc_lib._common.samples import Samples
 from puc_lib._slides.likelihood import MOST_STEPS, Frequency, Likelihood
 from puc_lib._slides.maxima import Search, drawn_in, runs_away
@@ -301,7 +300,7 @@ class PULogisticRegression(LogOddsClassifier):
             )
         self.converged_ = trouble is None
         if trouble is not None:
-            warnings.warn(trouble, ConvergenceWarning, stacklevel=4)
+            warn(trouble, ConvergenceWarning)
 
 
 def _without_twins(samples: Samples, prior: float) -> Samples:
@@ -321,10 +320,9 @@ def _warn_if_flat(search: Search, best: Ascent) -> None:
     ends = 1.0, problem.mean(problem.s) ** 0.5
     drop = best.path[-1] - min(search.peak(c)[0].path[-1] for c in ends)
     if problem.weights.sum() * drop < _HALF_CHI_SQUARED_95:
-        warnings.warn(
+        warn(
             f"These data hardly determine the label frequency: {ends[1]:.2f} and 1 both fit about "
-            "as well as the best value. Give the prior if you can.",
-            stacklevel=4,
+            "as well as the best value. Give the prior if you can."
         )
 
 
@@ -337,11 +335,10 @@ def _warn_if_at_odds(
     second = max(problem.mean(problem.s / propensity**2), problem.mean(eta / propensity))
     variance = max(second - implied**2, 0) / problem.weights.sum()
     if abs(implied - (prior or min(implied, 1))) > 4 * variance**0.5:
-        warnings.warn(
+        warn(
             f"The propensities imply that a share of {implied:.3g} of the rows are positive, which "
             f"{f'contradicts prior={prior}' if prior else 'cannot be'}. The fit follows them, so "
-            "check that each is the chance of a label for a positive row.",
-            stacklevel=4,
+            "check that each is the chance of a label for a positive row."
         )
 
 
@@ -353,9 +350,8 @@ def _warn_of_rivals(joint: Joint, best: Ascent, rivals: list[Ascent]) -> None:
         and joint.classes.mean(np.abs(expit(joint.scores(rival.coef)[0]) - eta)) > _ANOTHER_MODEL
         for rival in rivals
     ):
-        warnings.warn(
+        warn(
             "Two quite different splits into class and propensity fit these data about equally "
             "well, which the standard errors do not show. Give the prior if you can, or name fewer "
-            "propensity_columns.",
-            stacklevel=4,
+            "propensity_columns."
         )

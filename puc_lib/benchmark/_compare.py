@@ -2,12 +2,11 @@
 
 import os
 import re
-import warnings
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import puc_lib
-from puc_lib._common.inputs import check_choice
+from puc_lib._common.inputs import check_choice, warn
 from puc_lib.benchmark import _methods as fitting
 from puc_lib.benchmark._experiment import Experiment, Row
 from puc_lib.benchmark._records import Record
@@ -171,10 +170,9 @@ def _describe(name: str, estimator: Any, priors: str) -> dict[str, Any]:
     if fitting.takes_target(estimator):
         told.add("X_target")
     elif any(hasattr(part, "fit") and fitting.takes_target(part) for part in parts):
-        warnings.warn(
+        warn(
             f"A part of {name} takes X_target, but the estimator around it does not pass that on, "
-            "so it is fitted without the target.",
-            stacklevel=5,
+            "so it is fitted without the target."
         )
     return {"estimator": _text(estimator), "told": sorted(told)}
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,6 +9,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from puc_lib._common.inputs import warn
 from puc_lib.benchmark import _builtin as builtin
 from puc_lib.benchmark._samples import Trial
 from puc_lib.benchmark._task import Task
@@ -134,10 +134,9 @@ def _describe(task: Task) -> dict[str, Any]:
     shrunk = task.shrunk(0)
     if shrunk:
         sizes = ", ".join(f"{name} {size}" for name, size in shrunk.items())
-        warnings.warn(
+        warn(
             f"The task {task.name!r} has too few rows for its sizes, so its samples shrink to "
-            f"about: {sizes}. Choose others with sizes=.",
-            stacklevel=2,
+            f"about: {sizes}. Choose others with sizes=."
         )
     return {
         "scenario": task.scenario,

@@ -13,7 +13,6 @@ import pickle
 import site
 import sys
 import uuid
-import warnings
 from collections.abc import Iterator
 from functools import cached_property
 from importlib.util import find_spec
@@ -21,6 +20,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
+from puc_lib._common.inputs import warn
 from puc_lib.benchmark._task import Task
 
 OWN_PACKAGES = ("puc_lib", "puc_studies")  # the runner hashes their source files
@@ -33,10 +33,9 @@ def fingerprint(value: Any) -> str:
     try:
         _Opener(SimpleNamespace(write=digest.update)).dump(value)
     except Exception as error:
-        warnings.warn(
+        warn(
             f"This run cannot be resumed if it is stopped, because a later run could not tell "
-            f"whether its methods are the same ({error}).",
-            stacklevel=3,
+            f"whether its methods are the same ({error})."
         )
         return uuid.uuid4().hex
     return digest.hexdigest()

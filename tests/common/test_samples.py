@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.utils import get_tags
 
+import puc_lib
 from puc_lib import PUAdapter, PUClassifier, PUcTeClassifier
 from puc_lib._common.inputs import read_groups, read_propensity
 from puc_lib.tables import TableEncoder
@@ -140,3 +141,12 @@ def test_a_target_that_skipped_a_pipelines_transformer_is_sent_to_the_preprocess
     model = make_pipeline(PolynomialFeatures().set_output(transform=output), PUClassifier(0.4))
     with pytest.raises(ValueError, match="skips the earlier steps.*preprocessor="):
         model.fit(frame, y, puclassifier__X_target=frame)
+
+
+@pytest.mark.parametrize("name", ["PUClassifier", "AutoPUClassifier", "PULogisticRegression"])
+def test_a_warning_names_the_line_that_called_the_library(name):
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    with pytest.warns(UserWarning) as raised:
+        getattr(puc_lib, name)(random_state=0).fit(X, np.arange(200) < 50)
+    (warning,) = (w for w in raised if "cannot be identified" in str(w.message))
+    assert warning.filename == __file__
