@@ -159,9 +159,8 @@ class SampleEstimator(BaseEstimator):
 
     def _transform(self, X: Any, name: str) -> Matrix:
         """Preprocessed rows, as sparse or as dense as the source's."""
-        rows = inputs.as_matrix(
-            X if self.preprocessor_ is None else self.preprocessor_.transform(X), name
-        )
+        encoded = X if self.preprocessor_ is None else self.preprocessor_.transform(X)
+        rows = inputs.as_matrix(encoded, name)
         if sparse.issparse(rows) == self._sparse:
             return rows
         return sparse.csr_array(rows) if self._sparse else rows.toarray()

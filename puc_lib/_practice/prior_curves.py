@@ -114,11 +114,7 @@ def prior_from_scores(
             f"Only {hits} of the {n_checked} checked rows proved positive, and it takes "
             f"{FEWEST_HITS} to support an estimate."
         )
-    elif (
-        hits == n_checked
-        and not alone.identified
-        and checks.share_checked(unlabelled) < BELIEVED_ABOVE
-    ):
+    elif _seem_picked(checks, unlabelled, alone, BELIEVED_ABOVE):
         doubt = "Every checked row is positive. If only hits were recorded, the prior is too high."
     else:
         return _summarise(belief, design, n_checked)
@@ -134,11 +130,7 @@ def _fault(
         return "None is of an unlabelled row."
     if len(checks.within(band_edges(positives)).is_hit) == 0:
         return "They are all of rows ranked too low to say anything of the prior."
-    if (
-        checks.is_hit.all()
-        and not alone.identified
-        and checks.share_checked(unlabelled) < REFUSED_BELOW
-    ):
+    if _seem_picked(checks, unlabelled, alone, REFUSED_BELOW):
         return (
             "All are positive, and rows ranked among them were passed over, as if only the hits "
             "had been recorded."
@@ -150,6 +142,12 @@ def _fault(
             "biased, and even the upper end is too low."
         )
     return None
+
+
+def _seem_picked(checks: Checks, unlabelled: Scores, alone: PriorInterval, share: float) -> bool:
+    """Whether the checks may be the hits alone: under ``share`` of their peers, and no miss."""
+    only_hits = checks.is_hit.all() and not alone.identified
+    return bool(only_hits and checks.share_checked(unlabelled) < share)
 
 
 def _plain_negatives(positives: Scores, unlabelled: Scores) -> float:

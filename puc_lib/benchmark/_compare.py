@@ -128,9 +128,8 @@ class Contest:
 
     def __call__(self, trial: Trial) -> list[Row]:
         if self.preprocessor is not None:
-            trial = trial.transformed(
-                fitting.fit(self.preprocessor, trial, priors="none").transform
-            )
+            fitted = fitting.fit(self.preprocessor, trial, priors="none")
+            trial = trial.transformed(fitted.transform)
         rows = []
         for name, estimator in self.estimators.items():
             try:

@@ -36,6 +36,6 @@ def command(options: dict[str, Any], again: bool = False, **changes: Any) -> str
 
 def listed(given: Any) -> list[str]:
     """An option that takes one value or several."""
-    return (
-        [] if given is None else [*map(str, given if pd.api.types.is_list_like(given) else [given])]
-    )
+    if given is None:
+        return []
+    return [*map(str, given if pd.api.types.is_list_like(given) else [given])]
