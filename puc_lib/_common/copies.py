@@ -111,9 +111,9 @@ def partial_copies(rows: Matrix, shares: np.ndarray) -> np.ndarray:
     if sparse.issparse(rows):
         return best
     variety = np.array([len(np.unique(column)) for column in rows[:: 1 + len(rows) // 5000].T])
-    codes = [
-        pd.factorize(rows[:, j])[0] for j in np.argsort(-variety, kind="stable")[:_KEY_COLUMNS]
-    ]
+    most_varied = np.argsort(-variety, kind="stable")[:_KEY_COLUMNS]
+    codes = [pd.factorize(rows[:, j])[0] for j in most_varied]
+    codes = [code for code in codes if code.max() + 1 < len(rows)]  # else no two rows agree on it
     for one, other in combinations_with_replacement(codes, 2):
         marks = pd.factorize(one * len(rows) + other)[0]
         sizes, labels = np.bincount(marks)[marks], np.bincount(marks, shares)[marks]
