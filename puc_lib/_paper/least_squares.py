@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 from sklearn.utils.extmath import safe_sparse_dot
 
 from puc_lib._common.basis import Basis, LinearBasis, Matrix, Model, row_blocks, stack
@@ -87,8 +87,10 @@ def minimise(
             mean += term.curvature * total
             right += term.pull * total
             if term.curvature:
-                scaled = sparse.diags_array(np.sqrt(term.curvature * share[block])) @ phi
-                gram += safe_sparse_dot(scaled.T, scaled, dense_output=True)
+                if weights is not None:
+                    phi = phi * np.sqrt(weights[term.sample][block])[:, None]
+                products = safe_sparse_dot(phi.T, phi, dense_output=True)
+                gram += term.curvature / part.shape[0] * products
         mass += term.curvature * share.sum()
         pull += term.pull * share.sum()
     if not intercept or mass == 0:
