@@ -1,19 +1,51 @@
 """Learning from positive and unlabelled data under covariate shift."""
 
+# ruff: noqa: F401
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.3.0"
 
+# A name is loaded on first use, so that ``puc --help`` does not wait for scikit-learn.
+# Enter a new one twice: here, and in the imports below, which type checkers and editors read.
+_MODULES = {
+    "_paper.one_class_shift": "FixedNegativeClassifier PUcTeClassifier",
+    "_paper.pn": "PNcClassifier PNClassifier",
+    "_paper.pu": "PUcClassifier PUClassifier",
+    "_paper.ratio": "RuLSIF",
+    "_practice.adapter": "PUAdapter",
+    "_practice.auto": "AutoPUClassifier",
+    "_practice.diagnosis": "diagnose_shift",
+    "_practice.non_negative": "NonNegativePUClassifier",
+    "_practice.prior": "estimate_prior prior_interval",
+    "_practice.prior_curves": "PriorInterval",
+    "_practice.target": "evaluate_on_target",
+    "_slides.logistic": "PULogisticRegression",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+
 if TYPE_CHECKING:
-    from puc_lib._public import *  # noqa: F403
+    from puc_lib import metrics, risks, scenarios
+    from puc_lib._paper.one_class_shift import FixedNegativeClassifier, PUcTeClassifier
+    from puc_lib._paper.pn import PNcClassifier, PNClassifier
+    from puc_lib._paper.pu import PUcClassifier, PUClassifier
+    from puc_lib._paper.ratio import RuLSIF
+    from puc_lib._practice.adapter import PUAdapter
+    from puc_lib._practice.auto import AutoPUClassifier
+    from puc_lib._practice.diagnosis import diagnose_shift
+    from puc_lib._practice.non_negative import NonNegativePUClassifier
+    from puc_lib._practice.prior import estimate_prior, prior_interval
+    from puc_lib._practice.prior_curves import PriorInterval
+    from puc_lib._practice.target import evaluate_on_target
+    from puc_lib._slides.logistic import PULogisticRegression
 else:
-    # The names are loaded on first use, so that ``puc --help`` does not wait for scikit-learn.
+    __all__ = [*_HOMES, "metrics", "risks", "scenarios"]
+
     def __getattr__(name: str) -> Any:
-        public = {k: v for k, v in vars(import_module("puc_lib._public")).items() if k[0] != "_"}
-        if name != "__all__" and name not in public:
+        if name not in __all__:
             raise AttributeError(f"module 'puc_lib' has no attribute {name!r}")
-        return public.get(name, [*public])
+        module = import_module(f"puc_lib.{_HOMES.get(name, name)}")
+        return getattr(module, name) if name in _HOMES else module
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__getattr__("__all__")})
+        return sorted({*globals(), *__all__})

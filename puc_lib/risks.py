@@ -10,8 +10,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from puc_lib._common.inputs import check_choice, check_share
-
 __all__ = [
     "logistic_loss",
     "pn_risk",
@@ -141,7 +139,7 @@ def pnc_risk(
     >>> risks.pnc_risk([1, -1], [-1, -1], 0.5, [0.5, 1.5], 1, loss="zero-one")
     0.375
     """
-    check_share("prior", float(prior))
+    _check_prior(prior)
     missed = _mean_loss("positives", positives, +1, positive_weights, loss)
     false_alarms = _mean_loss("negatives", negatives, -1, negative_weights, loss)
     return prior * missed + (1 - prior) * false_alarms
@@ -244,7 +242,7 @@ def puc_risk(
     >>> risks.puc_risk([1, -1], [1, -1, -1, -1], 0.5, [0.5, 1.5], [0.5, 1.5, 1, 1])
     0.375
     """
-    check_share("prior", float(prior))
+    _check_prior(prior)
     missed = prior * _mean_loss("positives", positives, +1, positive_weights, loss)
     false_alarms = _mean_loss("unlabelled", unlabelled, -1, unlabelled_weights, loss)
     false_alarms -= prior * _mean_loss("positives", positives, -1, positive_weights, loss)
@@ -345,8 +343,9 @@ def robust_risk(
         if chances.shape not in ((), np.shape(scores)) or not (abs(chances - 0.5) <= 0.5).all():
             raise ValueError(f"{name}_chances must be a number from 0 to 1 for each score.")
     _mean_loss("unlabelled", unlabelled, 1, unlabelled_weights, loss)  # checks the weights alone
-    both = np.multiply(unlabelled_weights, unlabelled_chances)
-    expected = contrast("unlabelled", unlabelled, both)
+    expected = contrast(
+        "unlabelled", unlabelled, np.multiply(unlabelled_weights, unlabelled_chances)
+    )
     weighted = puc_target_risk(positives, target, prior, positive_weights, loss=loss)
     return weighted + contrast("target", target, target_chances) - expected
 
@@ -417,10 +416,16 @@ def puw_risk(
     return puc_te_risk(positives, target, target_prior, loss=loss, non_negative=non_negative)
 
 
+def _check_prior(prior: float) -> None:
+    if not 0 < prior < 1:
+        raise ValueError(f"The prior must lie strictly between 0 and 1, but is {prior}.")
+
+
 def _mean_loss(name: str, scores: ArrayLike, label: int, weights: ArrayLike, loss: _Loss) -> float:
     """The weighted mean loss of one sample's scores, were all its rows to have this label."""
     if isinstance(loss, str):
-        check_choice("loss", loss, list(_LOSSES))
+        if loss not in _LOSSES:
+            raise ValueError(f"loss must be a function or one of {list(_LOSSES)}, not {loss!r}.")
         loss = _LOSSES[loss]
     scores, weights = np.asarray(scores, dtype=float), np.asarray(weights, dtype=float)
     if scores.ndim != 1 or scores.size == 0:

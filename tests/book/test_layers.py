@@ -17,7 +17,7 @@ LAYERS = [
     {"_paper"},
     {"_slides"},
     {"_practice"},
-    {"__init__", "_public"},
+    {"__init__"},
     {"benchmark"},
     {"tables"},
     {"_cli"},

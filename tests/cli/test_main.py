@@ -26,8 +26,8 @@ def test_help_loads_no_numerical_library(words):
 
 
 def test_type_checkers_see_the_names_that_are_loaded_on_first_use():
-    tree = ast.parse(Path(puc_lib.__file__).with_name("_public.py").read_text("utf-8"))
-    imports = [node for node in tree.body if isinstance(node, ast.ImportFrom)]
+    tree = ast.parse(Path(puc_lib.__file__).read_text("utf-8"))
+    (imports,) = (node.body for node in tree.body if isinstance(node, ast.If))
     homes = {alias.name: node.module for node in imports for alias in node.names}
     assert set(homes) == set(puc_lib.__all__) <= set(dir(puc_lib))
     for name, module in homes.items():
