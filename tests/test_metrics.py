@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 from sklearn import metrics as supervised
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import VotingClassifier
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -14,6 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import puc_lib
 from puc_lib import PULogisticRegression, metrics
 from tests.samples import two_normals
 
@@ -174,3 +176,16 @@ def test_weights_on_few_rows_and_a_prior_below_the_labelled_share_are_warned_of(
         metrics.roc_auc(y, X[:, 0], prior=0.4, weights=np.exp(5 * X[:, 1]))
     with pytest.warns(UserWarning, match="below the labelled share"):
         metrics.roc_auc(y, X[:, 0], prior=0.1, scenario="single-sample")
+
+
+def test_a_supervised_part_has_no_say_in_a_scorers_scenario():
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    y = (X[:, 0] > 0) & (np.arange(200) % 2 == 0)
+    pu = puc_lib.PULogisticRegression(0.5, scenario="single-sample", ridge=0.1)
+    parts = [("pu", pu), ("pn", puc_lib.PNClassifier(basis="linear", random_state=0))]
+    model = VotingClassifier(parts).fit(X, y.astype(int))
+    found, told = (
+        metrics.scorer("error", prior=0.5, scenario=scenario)(model, X, y.astype(int))
+        for scenario in (None, "single-sample")
+    )
+    assert found == told

@@ -28,6 +28,7 @@ class BasePUClassifier(ClassifierMixin, SampleEstimator):
     """A subclass's ``fit`` calls ``_read_fit`` and sets ``prior_`` and ``_model``, its g(x)."""
 
     prior: float | None
+    scenario: str
     prior_: float
     _model: Callable[[Matrix], np.ndarray]
 

@@ -82,7 +82,6 @@ class SampleEstimator(BaseEstimator):
     preprocessor: Any
     random_state: Any
     pos_label: Any
-    scenario = "case-control"
     _other_rows = "unlabelled"
     _encodes = False  # whether a raw data frame goes through a TableEncoder by default
 
@@ -92,7 +91,8 @@ class SampleEstimator(BaseEstimator):
 
     def _read_fit(self, X: Any, y: Any, X_target: Any = None, **per_row: Any) -> Samples:
         """Validate the arguments of ``fit``. Sets ``classes_`` and ``preprocessor_``."""
-        inputs.check_choice("scenario", self.scenario, SCENARIOS)
+        scenario = getattr(self, "scenario", "case-control")
+        inputs.check_choice("scenario", scenario, SCENARIOS)
         seed = inputs.draw_seed(self.random_state)
         rows = self._read_source(X, y)
         classes, labelled = inputs.read_labels(y, self.pos_label, self._other_rows)
@@ -111,7 +111,7 @@ class SampleEstimator(BaseEstimator):
         if is_classifier(self) and classes[0] > classes[1]:
             inputs.warn(UNSORTED.format(*classes.tolist()))
         read = {k: inputs.PER_ROW[k](v, labelled) for k, v in per_row.items() if v is not None}
-        return Samples(rows, labelled, target, self.scenario, seed, **read)
+        return Samples(rows, labelled, target, scenario, seed, **read)
 
     def _read_source(self, X: Any, y: Any = None) -> Matrix:
         X, given = inputs.as_table(X), self.preprocessor
