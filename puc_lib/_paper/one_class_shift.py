@@ -25,13 +25,15 @@ class _TargetRowsClassifier(LeastSquaresClassifier):
         """
         samples = self._read_fit(X, y, X_target, groups=groups)
         space, prior = self._workspace(samples), self._source_prior(samples)
-        self.target_prior_ = check_prior("target_prior", self.target_prior) or prior
+        given = check_prior("target_prior", self.target_prior)
         if samples.target is None:
             warn(NO_TARGET.format(type(self).__name__))
-            self.target_prior_ = prior
-        elif space.is_apart():  # there are no weights, so any target can be fitted
-            warn(NO_OVERLAP)
-        terms = pu_terms(prior) if samples.target is None else self._terms(samples, prior)
+            self.target_prior_, terms = prior, pu_terms(prior)
+        else:
+            if space.is_apart():  # there are no weights, so any target can be fitted
+                warn(NO_OVERLAP)
+            self.target_prior_ = given or prior
+            terms = self._terms(samples, prior)
         return self._keep(select(terms, space, self.basis), space, prior)
 
     def _terms(self, samples: Samples, prior: float) -> list[Term]:

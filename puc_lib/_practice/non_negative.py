@@ -30,6 +30,7 @@ from puc_lib._slides.likelihood import level
 from puc_lib._slides.newton import ascend, uphill
 
 _INTERCEPT_PENALTY = 1e-3  # of the ridge: too little to matter, but the minimum then always exists
+_RIDGES = (1e-2, 2.5e-3, 6e-4, 1.5e-4, 4e-5, 1e-5)
 _FOLDS = 3
 _WIDTHS = (0.35, 1.0)  # of the two Gaussians, in median distances: one for detail, one for shape
 _EXACT, _ROUGH = 1e-9, 1e-2  # the tolerance of the final fit, and of those that only rank ridges
@@ -153,9 +154,6 @@ def _newton(risk: Risk, t: float, penalty: np.ndarray, coef: np.ndarray, tol: fl
 
     # A gain under 1e-13 is lost in rounding.
     return ascend(gain, step, coef, max_iter=100, least_gain=max(tol**2, 1e-13) / 2).coef
-
-
-_RIDGES = (1e-2, 2.5e-3, 6e-4, 1.5e-4, 4e-5, 1e-5)
 
 
 @dataclass(eq=False, repr=False)

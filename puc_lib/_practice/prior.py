@@ -94,8 +94,8 @@ def estimate_prior(
     if method in ("bbe", "elkan-noto"):
         return named_prior(method, Blend(samples))
     rng, sides = stream(samples.seed, "prior"), (samples.labelled, samples.population)
-    positives, unlabelled = (subsample(samples.rows[side], MOST_ROWS, rng) for side in sides)
-    return km_prior(positives, unlabelled, method)
+    positives, unlabelled = (subsample(np.flatnonzero(side), MOST_ROWS, rng) for side in sides)
+    return km_prior(samples.rows[positives], samples.rows[unlabelled], method)
 
 
 def prior_interval(

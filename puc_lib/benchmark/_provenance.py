@@ -29,12 +29,13 @@ def as_json(value: Any) -> Any:
 
 def describe(experiment: Experiment) -> dict[str, Any]:
     """The definition of an experiment, as its record stores it."""
+    checksums = sources().registry
     return {
         "experiment": experiment.name,
         "datasets": list(experiment.datasets),
         "settings": as_json(experiment.settings),
         "seed_name": experiment.seed_name or experiment.name,
-        "data": {name: sources().registry[name] for name in experiment.files},
+        "data": {name: checksums[name] for name in experiment.files},
     }
 
 

@@ -59,8 +59,9 @@ class Request:
         check_prior("target_prior", self.target_prior)
         if self.target_prior and not hasattr(estimator(self.method), "target_prior"):
             raise ValueError(f"Method {self.method} makes no use of a target prior. Leave it out.")
-        check_count("top", 1 if self.top is None else self.top, 1)
-        check_count("audit", FEWEST_AUDITED if self.audit is None else self.audit, FEWEST_AUDITED)
+        for name, rows, least in (("top", self.top, 1), ("audit", self.audit, FEWEST_AUDITED)):
+            if rows is not None:
+                check_count(name, rows, least)
 
 
 class Fits:
