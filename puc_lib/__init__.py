@@ -9,34 +9,36 @@ __version__ = "0.3.0"
 # A name is loaded on first use, so that ``puc --help`` does not wait for scikit-learn.
 # Enter a new one twice: here, and in the imports below, which type checkers and editors read.
 _MODULES = {
+    "_common.encoder": "TableEncoder",
     "_paper.one_class_shift": "FixedNegativeClassifier PUcTeClassifier",
     "_paper.pn": "PNcClassifier PNClassifier",
     "_paper.pu": "PUcClassifier PUClassifier",
     "_paper.ratio": "RuLSIF",
-    "_practice.adapter": "PUAdapter",
-    "_practice.auto": "AutoPUClassifier",
-    "_practice.diagnosis": "diagnose_shift",
-    "_practice.non_negative": "NonNegativePUClassifier",
-    "_practice.prior": "estimate_prior prior_interval",
-    "_practice.prior_curves": "PriorInterval",
-    "_practice.target": "evaluate_on_target",
+    "_practice.default.adapter": "PUAdapter",
+    "_practice.default.auto": "AutoPUClassifier",
+    "_practice.shift.diagnosis": "diagnose_shift",
+    "_practice.shift.non_negative": "NonNegativePUClassifier",
+    "_practice.prior.estimate": "estimate_prior prior_interval",
+    "_practice.prior.interval": "PriorInterval",
+    "_practice.shift.target": "evaluate_on_target",
     "_slides.logistic": "PULogisticRegression",
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
 
 if TYPE_CHECKING:
     from puc_lib import metrics, risks, scenarios
+    from puc_lib._common.encoder import TableEncoder
     from puc_lib._paper.one_class_shift import FixedNegativeClassifier, PUcTeClassifier
     from puc_lib._paper.pn import PNcClassifier, PNClassifier
     from puc_lib._paper.pu import PUcClassifier, PUClassifier
     from puc_lib._paper.ratio import RuLSIF
-    from puc_lib._practice.adapter import PUAdapter
-    from puc_lib._practice.auto import AutoPUClassifier
-    from puc_lib._practice.diagnosis import diagnose_shift
-    from puc_lib._practice.non_negative import NonNegativePUClassifier
-    from puc_lib._practice.prior import estimate_prior, prior_interval
-    from puc_lib._practice.prior_curves import PriorInterval
-    from puc_lib._practice.target import evaluate_on_target
+    from puc_lib._practice.default.adapter import PUAdapter
+    from puc_lib._practice.default.auto import AutoPUClassifier
+    from puc_lib._practice.prior.estimate import estimate_prior, prior_interval
+    from puc_lib._practice.prior.interval import PriorInterval
+    from puc_lib._practice.shift.diagnosis import diagnose_shift
+    from puc_lib._practice.shift.non_negative import NonNegativePUClassifier
+    from puc_lib._practice.shift.target import evaluate_on_target
     from puc_lib._slides.logistic import PULogisticRegression
 else:
     __all__ = [*_HOMES, "metrics", "risks", "scenarios"]

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from puc_lib import RuLSIF
 from puc_lib._common.samples import Samples
-from puc_lib._practice.blend import Blend, member_weights
+from puc_lib._practice.default.blend import Blend, member_weights
 from puc_lib.benchmark import TASKS, Experiment, Row, Trial
 from puc_lib.tables import TableEncoder
 

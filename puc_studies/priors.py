@@ -14,9 +14,9 @@ from puc_lib._common.encoder import TableEncoder
 from puc_lib._common.population import SCENARIOS
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream
-from puc_lib._practice.blend import Blend
-from puc_lib._practice.prior import named_prior
-from puc_lib._practice.prior_curves import PriorInterval
+from puc_lib._practice.default.blend import Blend
+from puc_lib._practice.prior.estimate import named_prior
+from puc_lib._practice.prior.interval import PriorInterval
 from puc_lib.benchmark import TASKS, Experiment, Row, Sizes, Task, load_task
 from puc_lib.benchmark._builtin import files_of
 from puc_lib.datasets._species import read_r

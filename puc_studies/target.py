@@ -16,7 +16,7 @@ import puc_lib
 from puc_lib import benchmark, metrics
 from puc_lib._common.basis import GaussianBasis, median_distance, squared_distances
 from puc_lib._common.samples import Samples
-from puc_lib._practice.target import Evidence
+from puc_lib._practice.shift.target import Evidence
 from puc_lib.benchmark import TASKS, Experiment, Row, Task, Trial
 from puc_lib.benchmark._builtin import REAL_SIZES, files_of
 from puc_lib.tables import TableEncoder

@@ -95,7 +95,7 @@ def estimated_prior(samples: Samples) -> float:
 
     This is the one import that goes against the order of the library's folders.
     """
-    from puc_lib._practice.prior import default_prior
+    from puc_lib._practice.prior.estimate import default_prior
 
     return default_prior(samples)
 

@@ -1,5 +1,5 @@
-"""What the paper leaves to the user: a default model, the prior, and a look at the target.
+"""The methods of the book's part "In practice". Each folder holds one subject.
 
-Here are ``AutoPUClassifier``, the adapter, nnPU, the prior's interval and the diagnosis of a shift.
-The book's part "In practice" explains and measures them.
+``default`` has the default model, ``prior`` the estimate of the share of positives, and ``shift``
+what can be measured, and done, when the target differs from the source.
 """

@@ -6,7 +6,7 @@ import numpy as np
 
 from puc_lib._common.cells import quote
 from puc_lib._common.population import SCENARIOS, Design
-from puc_lib._practice.prior_curves import percentages
+from puc_lib._practice.prior.interval import percentages
 from puc_lib.metrics import Estimate
 from puc_lib.tables._analysis import Run
 from puc_lib.tables._commands import command

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from puc_lib.tables._reading import listed
+
 SCORES, REPORT = "scores.csv", "report.html"
 FLAGS = {"types": "as", "sheets": "sheet"}
 
@@ -32,10 +34,3 @@ def command(options: dict[str, Any], again: bool = False, **changes: Any) -> str
             flag = "--" + FLAGS.get(name, name).replace("_", "-")
             words += [f"{flag}={each}"] if each.startswith("-") else [flag, each]
     return f"\n    puc score {shlex.join(words)}\n"
-
-
-def listed(given: Any) -> list[str]:
-    """An option that takes one value or several."""
-    if given is None:
-        return []
-    return [*map(str, given if pd.api.types.is_list_like(given) else [given])]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from puc_lib._common.cells import quote
 from puc_lib._common.sampling import stream, subsample
-from puc_lib._practice.shift import Shift
+from puc_lib._practice.shift.measure import Shift
 from puc_lib.tables._fitting import Fits
 from puc_lib.tables._listing import Listing
 from puc_lib.tables._problem import Problem

@@ -14,8 +14,8 @@ from puc_lib._common.inputs import check_choice, check_count, check_prior
 from puc_lib._common.population import SCENARIOS, Design
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream, subsample
-from puc_lib._practice.prior_curves import with_ends
-from puc_lib._practice.shift import Shift
+from puc_lib._practice.prior.interval import with_ends
+from puc_lib._practice.shift.measure import Shift
 from puc_lib.metrics import pu_auc
 from puc_lib.tables._checks import Answers
 from puc_lib.tables._problem import Problem

@@ -12,7 +12,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -23,6 +23,8 @@ from puc_lib.tables import _limits as limits
 from puc_lib.tables._layout import data_rows, filled, find_header, fit_header
 from puc_lib.tables._text import decode, split
 from puc_lib.tables._workbook import cell_text, read_workbook
+
+Source: TypeAlias = str | Path | pd.DataFrame
 
 PACKED: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 # How these start: an old .xls, PDF, PNG, Parquet cut short, Zstandard, 7z, RAR and tar.
@@ -65,6 +67,45 @@ def no_such_column(name: str, wanted: list[str], header: list[str]) -> str:
     hint = f"Did you mean {listed(close)}?" if close else f"Its header reads {listed(header)}."
     amount = "no column" if len(wanted) == 1 else "none of the columns"
     return f"{name} has {amount} {listed(wanted)}. {hint}"
+
+
+def listed(given: Any) -> list[str]:
+    """An option that takes one value or several."""
+    if given is None:
+        return []
+    return [*map(str, given if pd.api.types.is_list_like(given) else [given])]
+
+
+def read_tables(sources: list[Source], label: str, notes: list[str], options: dict) -> list[Sheet]:
+    """The tables, with the target's columns named as the training table's."""
+    encodings, sheets = listed(options.get("encoding")), listed(options.get("sheets"))
+    for option, given in (("--encoding", encodings), ("--sheet", sheets)):
+        if len(given) > len(sources):
+            raise ValueError(f"Give {option} once, or once for each file: TRAIN's, then TARGET's.")
+
+    def read(end: int, name: str, expected: list[str], cells_so_far: int) -> Sheet:
+        if isinstance(source := sources[end], pd.DataFrame):
+            return read_frame(source, name, cells_so_far)
+        encoding, sheet = (given[end] if given else None for given in (encodings, sheets))
+        return read_file(Path(source), expected, notes, encoding, sheet, label, cells_so_far)
+
+    train = read(0, "the table", [label], 0)
+    others = [title for title in train.header.values() if fold(title) not in ("", fold(label))]
+    if not others:
+        raise ValueError(f"{train.name} has no column but the label.")
+    if len(sources) == 1:
+        return [train]
+    target = read(-1, "the target", others, train.cells.size)
+    if len(target.cells) < limits.MIN_ROWS:
+        raise ValueError(
+            f"{target.name} has {len(target.cells)} rows, and at least {limits.MIN_ROWS} are "
+            "needed to see how it differs from the training file."
+        )
+    spare = [name for name in target.header if name not in train.header]
+    renamed = {match_column(k, spare): k for k in train.header if k not in target.header}
+    target.header = {renamed.get(name, name): title for name, title in target.header.items()}
+    target.cells.columns = list(target.header)
+    return [train, target]
 
 
 def read_file(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from puc_lib import __version__
-from puc_lib._practice.prior_curves import percentages
+from puc_lib._practice.prior.interval import percentages
 from puc_lib.tables._advice import basis, percent, scenario_note
 from puc_lib.tables._analysis import Run
 from puc_lib.tables._explain import BLANK, UNORDERED

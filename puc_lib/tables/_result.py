@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from puc_lib._practice.prior_curves import PriorInterval
+from puc_lib._practice.prior.interval import PriorInterval
 from puc_lib.metrics import Estimate
 
 

@@ -26,7 +26,7 @@ LAYERS = [
 HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
 #: `prior=None` runs the default model, and `puc reproduce` a study. Each is loaded only then.
 UPWARD = {
-    "puc_lib/_common/base.py": ["puc_lib._practice.prior.default_prior"],
+    "puc_lib/_common/base.py": ["puc_lib._practice.prior.estimate.default_prior"],
     "puc_lib/_cli/reproduce.py": ["puc_studies.command.reproduce"],
 }
 BOOK_ONLY = {"bookkit", "tools", "tests", "IPython", "nbformat", "papermill", "sphinx"}

@@ -19,7 +19,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from sklearn.utils.validation import has_fit_parameter
 
 import puc_lib
-from puc_lib._practice import trees
+from puc_lib._practice.default import trees
 from tests.samples import population, two_normals
 
 SMALL = {"prior": 0.4, "random_state": 0, "n_centres": 30, "ridge": 0.01}

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 
 from puc_lib import AutoPUClassifier
-from puc_lib._practice import blend
+from puc_lib._practice.default import blend
 from tests.samples import population, two_normals
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*got no X_target", "ignore:The prior cannot")

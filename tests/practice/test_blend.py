@@ -9,11 +9,11 @@ from puc_lib import PULogisticRegression
 from puc_lib._common import copies
 from puc_lib._common.population import Design
 from puc_lib._common.samples import Samples
-from puc_lib._practice import smooth
-from puc_lib._practice.blend import Blend
-from puc_lib._practice.folds import tabulate
-from puc_lib._practice.held_out import Training
-from puc_lib._practice.link import Link
+from puc_lib._practice.default import smooth
+from puc_lib._practice.default.blend import Blend
+from puc_lib._practice.default.folds import tabulate
+from puc_lib._practice.default.held_out import Training
+from puc_lib._practice.default.link import Link
 from puc_lib._slides import likelihood
 from tests.samples import two_normals
 

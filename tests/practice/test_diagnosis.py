@@ -5,7 +5,7 @@ from scipy import sparse, stats
 
 from puc_lib import diagnose_shift
 from puc_lib._common.samples import Samples
-from puc_lib._practice.shift import Shift
+from puc_lib._practice.shift.measure import Shift
 from puc_studies import advice
 from tests.samples import one_class_moves, population, two_normals
 

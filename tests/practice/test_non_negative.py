@@ -5,7 +5,7 @@ from scipy import optimize
 from sklearn.datasets import make_circles
 
 from puc_lib import NonNegativePUClassifier, risks, scenarios
-from puc_lib._practice.non_negative import Risk, minimise
+from puc_lib._practice.shift.non_negative import Risk, minimise
 from tests.samples import population, two_normals
 
 pytestmark = pytest.mark.filterwarnings("error")

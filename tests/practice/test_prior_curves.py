@@ -5,8 +5,13 @@ import pytest
 from scipy import stats
 
 from puc_lib._common.population import SCENARIOS, Design
-from puc_lib._practice.mixture import Scores
-from puc_lib._practice.prior_curves import PriorInterval, percentages, prior_from_scores, with_ends
+from puc_lib._practice.prior.interval import (
+    PriorInterval,
+    percentages,
+    prior_from_scores,
+    with_ends,
+)
+from puc_lib._practice.prior.mixture import Scores
 
 
 def interval_of(scores, s, design, checked=None, groups=None, weights=None):

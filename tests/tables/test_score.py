@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 from example.simulate import one_table, simulate
 from puc_lib import AutoPUClassifier, PUClassifier
 from puc_lib._cli import main
-from puc_lib._practice import blend
+from puc_lib._practice.default import blend
 from puc_lib.tables import _fitting, score_table
 from puc_lib.tables._fitting import METHODS
 from tests.tables.samples import EXAMPLE, LABEL, frames, save

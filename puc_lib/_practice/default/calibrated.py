@@ -12,8 +12,8 @@ from puc_lib._common.basis import Matrix
 from puc_lib._common.inputs import check_prior, is_raw, take_rows, warn
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import stream, subsample
-from puc_lib._practice.held_out import HeldOut
-from puc_lib._practice.prior_curves import PriorInterval, doubt_of
+from puc_lib._practice.default.held_out import HeldOut
+from puc_lib._practice.prior.interval import PriorInterval, doubt_of
 from puc_lib._slides.likelihood import level
 
 _TARGET_ROWS = 50_000  # enough to match a target prior to a fifth of a point

@@ -11,9 +11,9 @@ from puc_lib._common.inputs import warn
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._common.scaling import column_scales, rescale
-from puc_lib._practice.blend import Blend
-from puc_lib._practice.calibrated import CalibratedPUClassifier, evenly_labelled
-from puc_lib._practice.held_out import HeldOut
+from puc_lib._practice.default.blend import Blend
+from puc_lib._practice.default.calibrated import CalibratedPUClassifier, evenly_labelled
+from puc_lib._practice.default.held_out import HeldOut
 
 
 @dataclass(eq=False, repr=False)

@@ -16,9 +16,9 @@ from scipy.special import expit
 from puc_lib._common.encoder import TableEncoder
 from puc_lib._common.inputs import as_table, check_prior, is_raw, match_columns, read_labels, warn
 from puc_lib._common.samples import Reader, Samples
-from puc_lib._practice.blend import Blend
-from puc_lib._practice.prior_curves import doubt_of
-from puc_lib._practice.shift import Shift
+from puc_lib._practice.default.blend import Blend
+from puc_lib._practice.prior.interval import doubt_of
+from puc_lib._practice.shift.measure import Shift
 
 _Z = 1.96
 _USUALLY_OUTSIDE = 0.05  # a mere tail, which a shift with full overlap also leaves outside

@@ -7,7 +7,7 @@ from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingClassifier
 
 from puc_lib._common.basis import Matrix
 from puc_lib._common.scaling import dense, varying_columns
-from puc_lib._practice.held_out import Scorer, Training
+from puc_lib._practice.default.held_out import Scorer, Training
 
 N_FOLDS = 4
 N_TREES = 16  # in the forest of each fold

@@ -10,9 +10,9 @@ from puc_lib._common.inputs import check_choice, warn
 from puc_lib._common.samples import Reader, Samples
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._paper.kernel_mean import MOST_ROWS, km_prior
-from puc_lib._practice.blend import Blend
-from puc_lib._practice.held_out import HeldOut
-from puc_lib._practice.prior_curves import PriorInterval, doubt_of
+from puc_lib._practice.default.blend import Blend
+from puc_lib._practice.default.held_out import HeldOut
+from puc_lib._practice.prior.interval import PriorInterval, doubt_of
 
 METHODS = ("bbe", "km1", "km2", "elkan-noto", "roc")
 # Garg et al. give the bound's slack a weight of 1.01, which suits thousands of positives. With

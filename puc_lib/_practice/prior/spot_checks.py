@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import xlog1py, xlogy
 
-from puc_lib._practice.mixture import APPARENT, PURITIES, MixtureFit, Scores, purity_chances
+from puc_lib._practice.prior.mixture import APPARENT, PURITIES, MixtureFit, Scores, purity_chances
 
 FEWEST_HITS = 10  # a smaller count is uncertain by more than a third
 # Checks without a negative may be the top of a ranking, or a list of the hits alone. Such a list

@@ -10,10 +10,10 @@ from threadpoolctl import ThreadpoolController
 
 from puc_lib._common.basis import Matrix
 from puc_lib._common.inputs import take_rows
-from puc_lib._practice.folds import Entries
-from puc_lib._practice.link import Link
-from puc_lib._practice.mixture import Scores
-from puc_lib._practice.prior_curves import PriorInterval, prior_from_scores
+from puc_lib._practice.default.folds import Entries
+from puc_lib._practice.default.link import Link
+from puc_lib._practice.prior.interval import PriorInterval, prior_from_scores
+from puc_lib._practice.prior.mixture import Scores
 
 Scorer = Callable[[Any], np.ndarray]
 Learner = Callable[[np.ndarray, int], Scorer]  # takes the training rows' numbers, and the fold

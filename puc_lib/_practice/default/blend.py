@@ -11,11 +11,17 @@ from puc_lib._common.basis import Matrix, row_blocks, stack
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._common.scaling import Squash, column_scales
-from puc_lib._practice import trees
-from puc_lib._practice.folds import Entries, tabulate
-from puc_lib._practice.held_out import FoldModels, HeldOut, Training, in_threads, label_ceiling
-from puc_lib._practice.link import combine
-from puc_lib._practice.smooth import Member, fit_kernel, fit_linear
+from puc_lib._practice.default import trees
+from puc_lib._practice.default.folds import Entries, tabulate
+from puc_lib._practice.default.held_out import (
+    FoldModels,
+    HeldOut,
+    Training,
+    in_threads,
+    label_ceiling,
+)
+from puc_lib._practice.default.link import combine
+from puc_lib._practice.default.smooth import Member, fit_kernel, fit_linear
 
 N_CENTRES = 200
 #: The most rows with each label that the booster, and the other members, learn from.

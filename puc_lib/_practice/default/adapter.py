@@ -19,11 +19,11 @@ from sklearn.utils.validation import has_fit_parameter
 from puc_lib._common.encoder import ColumnWarning, TableEncoder
 from puc_lib._common.inputs import as_table, check_count, is_raw, match_columns, n_axes, take_rows
 from puc_lib._common.samples import Samples
-from puc_lib._practice.calibrated import CalibratedPUClassifier, evenly_labelled
-from puc_lib._practice.folds import is_whole, tabulate
-from puc_lib._practice.held_out import FoldModels, HeldOut, Scorer, label_ceiling
-from puc_lib._practice.link import needed_stretch
-from puc_lib._practice.weights import importance_weights
+from puc_lib._practice.default.calibrated import CalibratedPUClassifier, evenly_labelled
+from puc_lib._practice.default.folds import is_whole, tabulate
+from puc_lib._practice.default.held_out import FoldModels, HeldOut, Scorer, label_ceiling
+from puc_lib._practice.default.link import needed_stretch
+from puc_lib._practice.shift.weights import importance_weights
 
 _SUREST = 1e-4  # chances are drawn this far in from 0 and 1, which keeps their order
 _MOST_REPEATS = 20  # on average; heavier whole weights are passed on as weights

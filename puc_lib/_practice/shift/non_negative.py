@@ -25,7 +25,7 @@ from puc_lib._common.base import LogOddsClassifier
 from puc_lib._common.basis import Matrix, Model, gaussian, median_distance, squared_distances
 from puc_lib._common.scaling import column_scales, rescale
 from puc_lib._paper.workspace import read_grid
-from puc_lib._practice.weights import importance_weights, merged
+from puc_lib._practice.shift.weights import importance_weights, merged
 from puc_lib._slides.likelihood import level
 from puc_lib._slides.newton import ascend, uphill
 

@@ -14,7 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from puc_lib._common import basis
 from puc_lib._common.basis import GaussianBasis, LinearBasis, Matrix, Model
 from puc_lib._common.scaling import dense, rescale, varying_columns
-from puc_lib._practice.held_out import FoldModels, Training
+from puc_lib._practice.default.held_out import FoldModels, Training
 from puc_lib._slides import likelihood
 from puc_lib._slides.newton import ascend, uphill
 

@@ -11,7 +11,7 @@ from puc_lib._common.basis import Matrix, row_blocks, spacing, squared_distances
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, effective_sample_size, stream, subsample
 from puc_lib._common.scaling import column_scales, dense, rescale
-from puc_lib._practice.blend import Blend
+from puc_lib._practice.default.blend import Blend
 
 # A shift counts once the AUC passes one half by this many standard errors (about one false alarm
 # in a hundred), and by enough to matter: at 0.53 the weights keep 99% of the effective sample.

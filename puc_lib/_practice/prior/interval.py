@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from puc_lib._common.population import Design
-from puc_lib._practice import mixture
-from puc_lib._practice.mixture import Scores, band_edges, counted_belief, fit_mixture
-from puc_lib._practice.spot_checks import BELIEVED_ABOVE, FEWEST_HITS, REFUSED_BELOW, Checks
+from puc_lib._practice.prior import mixture
+from puc_lib._practice.prior.mixture import Scores, band_edges, counted_belief, fit_mixture
+from puc_lib._practice.prior.spot_checks import BELIEVED_ABOVE, FEWEST_HITS, REFUSED_BELOW, Checks
 
 # The prior is identified if the estimate is within CLOSE of it, relatively, with chance SURE.
 CLOSE, SURE = 0.25, 0.9

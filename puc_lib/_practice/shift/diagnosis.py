@@ -8,8 +8,8 @@ import pandas as pd
 
 from puc_lib._common.inputs import check_prior
 from puc_lib._common.samples import Reader, Samples
-from puc_lib._practice.prior import prior_of
-from puc_lib._practice.shift import Shift
+from puc_lib._practice.prior.estimate import prior_of
+from puc_lib._practice.shift.measure import Shift
 
 # A shortcut pays when only one class moved. But a covariate shift towards the positives thins the
 # negatives out just as a shift of the negatives does, and there the shortcut costs several points.
