@@ -3,11 +3,23 @@ r"""Empirical risks of a classifier, for any margin loss.
 Each function takes the scores :math:`g(x)` that a classifier gives to the rows of some samples,
 and returns one number. Weights are values of :math:`w(x) = p_\mathrm{te}(x) / p_\mathrm{tr}(x)`.
 Equation numbers are those of Sakai and Shimizu (2019).
+
+Scores are a vector or a single column. For lists and NumPy arrays, a risk is a float. For PyTorch
+tensors and other Array API arrays it is a scalar array of the same kind, on the same device and
+with its gradient, so it can serve as a training loss. The weights may still be NumPy arrays.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from array_api_compat import (
+    array_namespace,
+    device,
+    is_array_api_obj,
+    is_lazy_array,
+    is_numpy_array,
+)
 from numpy.typing import ArrayLike
 
 __all__ = [
@@ -21,14 +33,17 @@ __all__ = [
     "puc_te_risk",
     "puw_risk",
     "robust_risk",
+    "sigmoid_loss",
     "squared_loss",
     "zero_one_loss",
 ]
 
-_Loss = str | Callable[[np.ndarray], np.ndarray]
+_Array = Any  # of NumPy, PyTorch or any other library that follows the Array API
+_Risk = Any  # a float for NumPy, and otherwise a scalar array
+_Loss = str | Callable[[_Array], _Array]
 
 
-def squared_loss(margin: ArrayLike) -> np.ndarray:
+def squared_loss(margin: ArrayLike) -> _Array:
     r""":math:`(1 - m)^2 / 4`, scaled so that :math:`\ell(m) - \ell(-m) = -m`.
 
     Parameters
@@ -42,10 +57,10 @@ def squared_loss(margin: ArrayLike) -> np.ndarray:
     >>> risks.squared_loss([-1, 0, 1])
     array([1.  , 0.25, 0.  ])
     """
-    return (1 - np.asarray(margin, dtype=float)) ** 2 / 4
+    return (1 - _floats(margin)) ** 2 / 4
 
 
-def logistic_loss(margin: ArrayLike) -> np.ndarray:
+def logistic_loss(margin: ArrayLike) -> _Array:
     r""":math:`\log(1 + e^{-m})`.
 
     Parameters
@@ -59,10 +74,30 @@ def logistic_loss(margin: ArrayLike) -> np.ndarray:
     >>> risks.logistic_loss([-1, 0, 1]).round(2)
     array([1.31, 0.69, 0.31])
     """
-    return np.logaddexp(0, -np.asarray(margin, dtype=float))
+    margin = _floats(margin)
+    xp = array_namespace(margin)
+    return xp.logaddexp(xp.zeros_like(margin), -margin)
 
 
-def zero_one_loss(margin: ArrayLike) -> np.ndarray:
+def sigmoid_loss(margin: ArrayLike) -> _Array:
+    r""":math:`1 / (1 + e^m)`, a smooth zero-one loss, and the usual one for training a network.
+
+    Parameters
+    ----------
+    margin : array
+        The true class, as +1 or -1, times the score.
+
+    Examples
+    --------
+    >>> from puc_lib import risks
+    >>> risks.sigmoid_loss([-1, 0, 1]).round(2)
+    array([0.73, 0.5 , 0.27])
+    """
+    margin = _floats(margin)
+    return array_namespace(margin).exp(-logistic_loss(-margin))  # this form cannot overflow
+
+
+def zero_one_loss(margin: ArrayLike) -> _Array:
     r""":math:`(1 - \operatorname{sign} m) / 2`. A score of exactly zero is half an error.
 
     Parameters
@@ -76,15 +111,21 @@ def zero_one_loss(margin: ArrayLike) -> np.ndarray:
     >>> risks.zero_one_loss([-1, 0, 1])
     array([1. , 0.5, 0. ])
     """
-    return (1 - np.sign(np.asarray(margin, dtype=float))) / 2
+    margin = _floats(margin)
+    return (1 - array_namespace(margin).sign(margin)) / 2
 
 
-_LOSSES = {"squared": squared_loss, "logistic": logistic_loss, "zero-one": zero_one_loss}
+_LOSSES = {
+    "squared": squared_loss,
+    "logistic": logistic_loss,
+    "sigmoid": sigmoid_loss,
+    "zero-one": zero_one_loss,
+}
 
 
 def pn_risk(
     positives: ArrayLike, negatives: ArrayLike, prior: float, *, loss: _Loss = "squared"
-) -> float:
+) -> _Risk:
     r"""The supervised risk :math:`\pi E_P[\ell(g)] + (1 - \pi) E_N[\ell(-g)]` (equation 1).
 
     Parameters
@@ -96,7 +137,7 @@ def pn_risk(
     prior : float
         The share of positives in the source.
     loss : str or function
-        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+        ``"squared"``, ``"logistic"``, ``"sigmoid"``, ``"zero-one"`` or a function of the margin.
 
     Examples
     --------
@@ -115,7 +156,7 @@ def pnc_risk(
     negative_weights: ArrayLike,
     *,
     loss: _Loss = "squared",
-) -> float:
+) -> _Risk:
     r"""The weighted supervised risk :math:`\pi E_P[w \ell(g)] + (1 - \pi) E_N[w \ell(-g)]`.
 
     Parameters
@@ -131,7 +172,7 @@ def pnc_risk(
     negative_weights : array or float
         The importance weight of each negative.
     loss : str or function
-        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+        ``"squared"``, ``"logistic"``, ``"sigmoid"``, ``"zero-one"`` or a function of the margin.
 
     Examples
     --------
@@ -139,15 +180,15 @@ def pnc_risk(
     >>> risks.pnc_risk([1, -1], [-1, -1], 0.5, [0.5, 1.5], 1, loss="zero-one")
     0.375
     """
-    _check_prior(prior)
-    missed = _mean_loss("positives", positives, +1, positive_weights, loss)
-    false_alarms = _mean_loss("negatives", negatives, -1, negative_weights, loss)
-    return prior * missed + (1 - prior) * false_alarms
+    prior = _read_prior(prior)
+    g_P, w_P = _sample("positives", positives, positive_weights)
+    g_N, w_N = _sample("negatives", negatives, negative_weights)
+    return prior * _mean_loss(g_P, w_P, loss) + (1 - prior) * _mean_loss(-g_N, w_N, loss)
 
 
 def pnw_risk(
     positives: ArrayLike, negatives: ArrayLike, target_prior: float, *, loss: _Loss = "squared"
-) -> float:
+) -> _Risk:
     """The supervised risk under prior-probability shift: the PN risk at the target's prior.
 
     Parameters
@@ -159,7 +200,7 @@ def pnw_risk(
     target_prior : float
         The share of positives in the target.
     loss : str or function
-        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+        ``"squared"``, ``"logistic"``, ``"sigmoid"``, ``"zero-one"`` or a function of the margin.
 
     Examples
     --------
@@ -177,7 +218,7 @@ def pu_risk(
     *,
     loss: _Loss = "squared",
     non_negative: bool = False,
-) -> float:
+) -> _Risk:
     r"""The PU risk :math:`\pi E_P[\ell(g) - \ell(-g)] + E_U[\ell(-g)]` (equation 2).
 
     It is unbiased, and can be negative. With ``non_negative=True`` the part that stands for the
@@ -192,7 +233,7 @@ def pu_risk(
     prior : float
         The share of positives in the source.
     loss : str or function
-        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+        ``"squared"``, ``"logistic"``, ``"sigmoid"``, ``"zero-one"`` or a function of the margin.
     non_negative : bool
         Whether to cut off at zero the part that stands for the negatives.
 
@@ -214,7 +255,7 @@ def puc_risk(
     *,
     loss: _Loss = "squared",
     non_negative: bool = False,
-) -> float:
+) -> _Risk:
     r"""The PUc risk :math:`\pi E_P[w (\ell(g) - \ell(-g))] + E_U[w \ell(-g)]` (equation 6).
 
     With the true weights it is unbiased for the target risk under covariate shift.
@@ -232,7 +273,7 @@ def puc_risk(
     unlabelled_weights : array or float
         The importance weight of each unlabelled row.
     loss : str or function
-        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+        ``"squared"``, ``"logistic"``, ``"sigmoid"``, ``"zero-one"`` or a function of the margin.
     non_negative : bool
         Whether to cut off at zero the part that stands for the negatives.
 
@@ -242,11 +283,14 @@ def puc_risk(
     >>> risks.puc_risk([1, -1], [1, -1, -1, -1], 0.5, [0.5, 1.5], [0.5, 1.5, 1, 1])
     0.375
     """
-    _check_prior(prior)
-    missed = prior * _mean_loss("positives", positives, +1, positive_weights, loss)
-    false_alarms = _mean_loss("unlabelled", unlabelled, -1, unlabelled_weights, loss)
-    false_alarms -= prior * _mean_loss("positives", positives, -1, positive_weights, loss)
-    return missed + (max(false_alarms, 0.0) if non_negative else false_alarms)
+    prior = _read_prior(prior)
+    g_P, w_P = _sample("positives", positives, positive_weights)
+    g_U, w_U = _sample("unlabelled", unlabelled, unlabelled_weights)
+    missed = prior * _mean_loss(g_P, w_P, loss)
+    false_alarms = _mean_loss(-g_U, w_U, loss) - prior * _mean_loss(-g_P, w_P, loss)
+    if non_negative:
+        false_alarms = (false_alarms + abs(false_alarms)) / 2  # max(0, .) for any kind of array
+    return missed + false_alarms
 
 
 def puc_target_risk(
@@ -257,7 +301,7 @@ def puc_target_risk(
     *,
     loss: _Loss = "squared",
     non_negative: bool = False,
-) -> float:
+) -> _Risk:
     """The PUc risk with its second term averaged over unweighted target rows (section 3.1).
 
     Parameters
@@ -271,7 +315,7 @@ def puc_target_risk(
     positive_weights : array or float
         The importance weight of each positive.
     loss : str or function
-        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+        ``"squared"``, ``"logistic"``, ``"sigmoid"``, ``"zero-one"`` or a function of the margin.
     non_negative : bool
         Whether to cut off at zero the part that stands for the negatives.
 
@@ -297,7 +341,7 @@ def robust_risk(
     target_chances: ArrayLike,
     *,
     loss: _Loss = "squared",
-) -> float:
+) -> _Risk:
     r"""The doubly robust risk, from weights :math:`v` and chances :math:`e` of being positive.
 
     .. math::
@@ -323,7 +367,7 @@ def robust_risk(
     unlabelled_chances, target_chances : array or float
         The chance that each unlabelled row, and each target row, is positive.
     loss : str or function
-        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+        ``"squared"``, ``"logistic"``, ``"sigmoid"``, ``"zero-one"`` or a function of the margin.
 
     Examples
     --------
@@ -332,22 +376,14 @@ def robust_risk(
     >>> risks.robust_risk(P, U, T, 0.5, 1, 1, 0.5, 0.5, loss="zero-one")
     0.25
     """
-
-    def contrast(name: str, scores: ArrayLike, weights: ArrayLike) -> float:
-        as_positive, as_negative = (_mean_loss(name, scores, y, weights, loss) for y in (1, -1))
-        return as_positive - as_negative
-
-    given = ("unlabelled", unlabelled, unlabelled_chances), ("target", target, target_chances)
-    for name, scores, chances in given:
-        chances = np.asarray(chances, dtype=float)
-        if chances.shape not in ((), np.shape(scores)) or not (abs(chances - 0.5) <= 0.5).all():
-            raise ValueError(f"{name}_chances must be a number from 0 to 1 for each score.")
-    _mean_loss("unlabelled", unlabelled, 1, unlabelled_weights, loss)  # checks the weights alone
-    expected = contrast(
-        "unlabelled", unlabelled, np.multiply(unlabelled_weights, unlabelled_chances)
-    )
+    g_U, w_U = _sample("unlabelled", unlabelled, unlabelled_weights)
+    g_T, _ = _sample("target", target, 1.0)
+    e_U = _per_row("unlabelled_chances", unlabelled_chances, g_U, most=1)
+    e_T = _per_row("target_chances", target_chances, g_T, most=1)
+    predicted = _mean_loss(g_T, e_T, loss) - _mean_loss(-g_T, e_T, loss)
+    expected = _mean_loss(g_U, w_U * e_U, loss) - _mean_loss(-g_U, w_U * e_U, loss)
     weighted = puc_target_risk(positives, target, prior, positive_weights, loss=loss)
-    return weighted + contrast("target", target, target_chances) - expected
+    return weighted + predicted - expected
 
 
 def puc_te_risk(
@@ -357,7 +393,7 @@ def puc_te_risk(
     *,
     loss: _Loss = "squared",
     non_negative: bool = False,
-) -> float:
+) -> _Risk:
     """The PU risk of source positives against target rows (equation 7).
 
     It is unbiased for the target risk when the positives have not moved.
@@ -371,7 +407,7 @@ def puc_te_risk(
     target_prior : float
         The share of positives in the target.
     loss : str or function
-        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+        ``"squared"``, ``"logistic"``, ``"sigmoid"``, ``"zero-one"`` or a function of the margin.
     non_negative : bool
         Whether to cut off at zero the part that stands for the negatives.
 
@@ -391,7 +427,7 @@ def puw_risk(
     *,
     loss: _Loss = "squared",
     non_negative: bool = False,
-) -> float:
+) -> _Risk:
     """The PU risk under prior-probability shift (equation 8), which equals the PUc-te risk.
 
     Parameters
@@ -403,7 +439,7 @@ def puw_risk(
     target_prior : float
         The share of positives in the target.
     loss : str or function
-        ``"squared"``, ``"logistic"``, ``"zero-one"`` or a function of the margin.
+        ``"squared"``, ``"logistic"``, ``"sigmoid"``, ``"zero-one"`` or a function of the margin.
     non_negative : bool
         Whether to cut off at zero the part that stands for the negatives.
 
@@ -416,24 +452,66 @@ def puw_risk(
     return puc_te_risk(positives, target, target_prior, loss=loss, non_negative=non_negative)
 
 
-def _check_prior(prior: float) -> None:
+def _read_prior(prior: float) -> float:
     if not 0 < prior < 1:
         raise ValueError(f"The prior must lie strictly between 0 and 1, but is {prior}.")
+    return float(prior) if is_numpy_array(prior) else prior
 
 
-def _mean_loss(name: str, scores: ArrayLike, label: int, weights: ArrayLike, loss: _Loss) -> float:
-    """The weighted mean loss of one sample's scores, were all its rows to have this label."""
+def _mean_loss(margins: _Array, weights: _Array, loss: _Loss) -> _Risk:
+    """The mean of the weighted losses."""
     if isinstance(loss, str):
         if loss not in _LOSSES:
             raise ValueError(f"loss must be a function or one of {list(_LOSSES)}, not {loss!r}.")
         loss = _LOSSES[loss]
-    scores, weights = np.asarray(scores, dtype=float), np.asarray(weights, dtype=float)
-    if scores.ndim != 1 or scores.size == 0:
-        raise ValueError(f"{name} must be a non-empty vector of scores, not shape {scores.shape}.")
-    if not np.isfinite(scores).all():
+    mean = array_namespace(margins).mean(weights * loss(margins))
+    return float(mean) if is_numpy_array(mean) else mean
+
+
+def _sample(name: str, scores: ArrayLike, weights: ArrayLike) -> tuple[_Array, _Array]:
+    """One sample's scores as a vector, and its weights in the same kind of array."""
+    g = _without_column(_floats(scores))
+    if g.ndim != 1 or g.shape[0] == 0:
+        raise ValueError(
+            f"{name} must be a non-empty vector or column of scores, not shape {tuple(g.shape)}."
+        )
+    if _is_ever(~array_namespace(g).isfinite(g)):
         raise ValueError(f"The scores of the {name} contain NaN or infinity.")
-    if weights.shape not in ((), scores.shape):
-        raise ValueError(f"{name} has {scores.size} scores but weights of shape {weights.shape}.")
-    if not np.isfinite(weights).all() or (weights < 0).any():
-        raise ValueError(f"The weights of the {name} must be finite and not negative.")
-    return float(np.mean(weights * loss(label * scores)))
+    return g, _per_row(f"The weights of the {name}", weights, g)
+
+
+def _per_row(name: str, given: ArrayLike, scores: _Array, most: float = np.inf) -> _Array:
+    """One number, or one for each score, in the scores' kind of array and on their device."""
+    xp = array_namespace(scores)
+    if is_array_api_obj(given) and array_namespace(given) is xp:
+        values = xp.astype(given, scores.dtype)
+    else:
+        values = xp.asarray(
+            np.asarray(given, float).copy(), dtype=scores.dtype, device=device(scores)
+        )
+    values = _without_column(values)
+    if values.shape not in ((), scores.shape):
+        raise ValueError(f"{name} have shape {tuple(values.shape)}, for {scores.shape[0]} scores.")
+    if _is_ever(~xp.isfinite(values) | (values < 0)):
+        raise ValueError(f"{name} must be finite and not negative.")
+    if _is_ever(values > most):
+        raise ValueError(f"{name} must be at most {most}.")
+    return values
+
+
+def _floats(values: Any) -> _Array:
+    """An array of floats. One from another library than NumPy stays in that library."""
+    if is_numpy_array(values) or not is_array_api_obj(values):
+        return np.asarray(values, dtype=float)
+    xp = array_namespace(values)
+    return values if xp.isdtype(values.dtype, "real floating") else xp.astype(values, xp.float32)
+
+
+def _without_column(values: _Array) -> _Array:
+    """A network returns its scores as a column, which would broadcast against a vector."""
+    return values[:, 0] if values.shape[1:] == (1,) else values
+
+
+def _is_ever(condition: _Array) -> bool:
+    """Whether any entry is true. A lazy array, such as JAX's, has no values to check yet."""
+    return not is_lazy_array(condition) and bool(array_namespace(condition).any(condition))

@@ -1,11 +1,17 @@
+import subprocess
+import sys
+
+import array_api_strict as strict
 import numpy as np
 import pytest
 from scipy.integrate import quad
+from scipy.special import expit
 from scipy.stats import norm
 
 from puc_lib import risks
+from tests.optional import import_torch
 
-LOSSES = ["squared", "logistic", "zero-one"]
+LOSSES = ["squared", "logistic", "sigmoid", "zero-one"]
 # Equally spaced quantiles of N(0, 1), so that a sample mean is a quadrature.
 Z = norm.ppf((np.arange(40_000) + 0.5) / 40_000)
 
@@ -14,6 +20,7 @@ def test_losses_at_known_margins():
     assert risks.squared_loss([1, 0, -1]).tolist() == [0, 0.25, 1]
     assert risks.zero_one_loss([2, 0, -2]).tolist() == [0, 0.5, 1]
     assert risks.logistic_loss([0, -800, 800]) == pytest.approx([np.log(2), 800, 0])
+    assert risks.sigmoid_loss([0, -800, 800, np.log(3)]) == pytest.approx([0.5, 1, 0, 0.25])
 
 
 @pytest.mark.parametrize("loss", [*LOSSES, lambda m: np.maximum(0, 1 - m)])
@@ -59,7 +66,8 @@ def test_calling_everything_positive_errs_on_every_negative():
         ({"positives": []}, "non-empty"),
         ({"unlabelled": [np.nan]}, "NaN"),
         ({"prior": 1.2}, "between 0 and 1"),
-        ({"positive_weights": [1, 2, 3]}, "2 scores but weights"),
+        ({"positive_weights": [1, 2, 3]}, "weights of the positives"),
+        ({"positives": [[1, 2], [3, 4]]}, "positives"),
         ({"unlabelled_weights": [-1]}, "not negative"),
         ({"loss": "hinge"}, "loss must be"),
     ],
@@ -106,3 +114,104 @@ class TestRobustRisk:
     def test_bad_chances_are_refused(self, chances):
         with pytest.raises(ValueError, match="target_chances"):
             risks.robust_risk([1], [1, -1], [1, -1], 0.5, 1, 1, 0.5, chances)
+
+
+def every_risk(convert, loss):
+    """Each risk of the same random scores, weights and chances, which ``convert`` has wrapped."""
+    rng = np.random.default_rng(0)
+    P, U, T = (convert(rng.normal(size=size)) for size in (5, 7, 6))
+    w_P, w_U, e_U, e_T = (convert(rng.random(size)) for size in (5, 7, 7, 6))
+    return [
+        risks.pn_risk(P, U, 0.4, loss=loss),
+        risks.pnc_risk(P, U, 0.4, w_P, w_U, loss=loss),
+        risks.pnw_risk(P, U, 0.4, loss=loss),
+        risks.pu_risk(P, U, 0.4, loss=loss),
+        risks.puc_risk(P, U, 0.4, w_P, w_U, loss=loss),
+        risks.puc_risk(P, U, 0.99, w_P + 3, w_U, loss=loss, non_negative=True),
+        risks.puc_target_risk(P, T, 0.4, w_P, loss=loss),
+        risks.puc_te_risk(P, T, 0.4, loss=loss),
+        risks.puw_risk(P, T, 0.4, loss=loss),
+        risks.robust_risk(P, U, T, 0.4, w_P, w_U, e_U, e_T, loss=loss),
+    ]
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_numpy_gives_floats_and_a_column_is_a_vector(loss):
+    found = every_risk(lambda values: values[:, None], loss)
+    assert found == every_risk(np.asarray, loss)
+    assert {type(risk) for risk in found} == {float}
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_array_api_arrays_keep_their_device(loss):
+    device = strict.Device("device1")
+    found = every_risk(lambda values: strict.asarray(values[:, None], device=device), loss)
+    assert all(risk.device == device and risk.shape == () for risk in found)
+    assert [float(risk) for risk in found] == pytest.approx(every_risk(np.asarray, loss))
+
+
+def test_numpy_weights_and_priors_join_the_scores():
+    scores = strict.asarray([1, -1], device=strict.Device("device1"))
+    risk = risks.puc_risk(scores, scores, np.float64(0.5), np.array([1, 3]), [2, 0])
+    assert risk.device == scores.device
+    assert float(risk) == risks.puc_risk([1, -1], [1, -1], 0.5, [1, 3], [2, 0])
+
+
+def test_importing_the_risks_does_not_import_pytorch():
+    code = (
+        "import sys, puc_lib.risks as r; r.pu_risk([1], [1], 0.5); sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+class TestTensors:
+    SLOPES = {
+        "squared": lambda m: (m - 1) / 2,
+        "logistic": lambda m: -expit(-m),
+        "sigmoid": lambda m: -expit(m) * expit(-m),
+    }
+
+    @pytest.mark.parametrize("loss", LOSSES)
+    def test_every_risk_has_numpys_value_and_a_gradient(self, loss):
+        torch = import_torch()
+        found = every_risk(lambda values: torch.tensor(values, requires_grad=True), loss)
+        assert all(risk.requires_grad for risk in found)
+        assert [risk.item() for risk in found] == pytest.approx(every_risk(np.asarray, loss))
+
+    @pytest.mark.parametrize("loss", SLOPES)
+    @pytest.mark.parametrize("is_cut_off", [False, True])
+    def test_the_gradient_is_that_of_the_equation(self, loss, is_cut_off):
+        torch = import_torch()
+        g_P, g_U = np.array([-200, 0, 0.5, 200]), np.array([-200, -1, 0, 2, 200])
+        w_P, w_U = np.array([2, 1, 3, 0.5]), np.array([5, 4, 3, 2, 6])[::-1]
+        w_U = w_U / 1000 if is_cut_off else w_U
+        P, U = (
+            torch.tensor(g[:, None], dtype=torch.float32, requires_grad=True) for g in (g_P, g_U)
+        )
+        risk = risks.puc_risk(P, U, 0.4, w_P, w_U, loss=loss, non_negative=True)
+        risk.backward()
+
+        slope = self.SLOPES[loss]
+        by_P, by_U = 0.4 * w_P * slope(g_P) / 4, np.zeros(5)
+        if not is_cut_off:
+            by_P += 0.4 * w_P * slope(-g_P) / 4
+            by_U -= w_U * slope(-g_U) / 5
+        assert risk.dtype == torch.float32
+        assert P.grad[:, 0].tolist() == pytest.approx(by_P, rel=1e-4, abs=1e-6)
+        assert U.grad[:, 0].tolist() == pytest.approx(by_U, rel=1e-4, abs=1e-6)
+
+    def test_gradients_reach_the_weights_and_chances_too(self):
+        torch = import_torch()
+        values = torch.tensor(
+            np.random.default_rng(0).uniform(0.1, 0.9, (7, 3)), requires_grad=True
+        )
+
+        def risk(rows):
+            return risks.robust_risk(*rows[:3], 0.4, *rows[3:], loss="sigmoid")
+
+        assert torch.autograd.gradcheck(risk, values)
+
+    def test_a_network_that_has_diverged_is_refused(self):
+        torch = import_torch()
+        with pytest.raises(ValueError, match="positives"):
+            risks.pu_risk(torch.tensor([np.nan]), torch.zeros(2), 0.5)
