@@ -6,7 +6,7 @@ from densratio import densratio
 from benchmarks.common import report, timed
 from puc_lib._common.basis import Model
 from puc_lib._paper.ratio import RatioSearch
-from puc_lib._paper.workspace import Grid, Workspace
+from puc_lib._paper.selection import Grid, Workspace
 
 SEEDS = 20
 

@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.common import report, simulate, timed
 from puc_lib import PUcClassifier
 from puc_lib._paper import plain
-from puc_lib._paper.workspace import Grid, Workspace
+from puc_lib._paper.selection import Grid, Workspace
 from tests.paper import oracle
 
 

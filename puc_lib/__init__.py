@@ -10,9 +10,10 @@ __version__ = "0.3.0"
 # Enter a new one twice: here, and in the imports below, which type checkers and editors read.
 _MODULES = {
     "_common.encoder": "TableEncoder",
-    "_paper.one_class_shift": "FixedNegativeClassifier PUcTeClassifier",
-    "_paper.pn": "PNcClassifier PNClassifier",
-    "_paper.pu": "PUcClassifier PUClassifier",
+    "_paper.classifiers": (
+        "PUClassifier PUcClassifier PUcTeClassifier FixedNegativeClassifier "
+        "PNClassifier PNcClassifier"
+    ),
     "_paper.ratio": "RuLSIF",
     "_practice.default.adapter": "PUAdapter",
     "_practice.default.auto": "AutoPUClassifier",
@@ -28,9 +29,14 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names.s
 if TYPE_CHECKING:
     from puc_lib import metrics, risks, scenarios
     from puc_lib._common.encoder import TableEncoder
-    from puc_lib._paper.one_class_shift import FixedNegativeClassifier, PUcTeClassifier
-    from puc_lib._paper.pn import PNcClassifier, PNClassifier
-    from puc_lib._paper.pu import PUcClassifier, PUClassifier
+    from puc_lib._paper.classifiers import (
+        FixedNegativeClassifier,
+        PNcClassifier,
+        PNClassifier,
+        PUcClassifier,
+        PUClassifier,
+        PUcTeClassifier,
+    )
     from puc_lib._paper.ratio import RuLSIF
     from puc_lib._practice.default.adapter import PUAdapter
     from puc_lib._practice.default.auto import AutoPUClassifier

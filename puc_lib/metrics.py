@@ -18,8 +18,7 @@ from sklearn.metrics import make_scorer
 
 from puc_lib._common import inputs
 from puc_lib._common.curve import Curve, Ranking
-from puc_lib._common.population import SCENARIOS
-from puc_lib._common.sampling import effective_sample_size
+from puc_lib._common.sampling import SCENARIOS, effective_sample_size
 
 __all__ = [
     "average_precision",
@@ -64,7 +63,7 @@ def roc_auc(
     weights : array or None
         Each row's importance weight, on any scale, to measure on the target.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
 
     Examples
     --------
@@ -106,7 +105,7 @@ def pu_auc(
     weights : array or None
         Each row's importance weight, on any scale, to measure on the target.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
 
     Examples
     --------
@@ -145,7 +144,7 @@ def recall(
     weights : array or None
         Each row's importance weight, on any scale, to measure on the target.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     threshold : float or None
         Rows that score above this are called positive.
     top : int, float or None
@@ -191,7 +190,7 @@ def precision(
     weights : array or None
         Each row's importance weight, on any scale, to measure on the target.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     threshold : float or None
         Rows that score above this are called positive.
     top : int, float or None
@@ -237,7 +236,7 @@ def error(
     weights : array or None
         Each row's importance weight, on any scale, to measure on the target.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     threshold : float or None
         Rows that score above this are called positive.
     top : int, float or None
@@ -279,7 +278,7 @@ def average_precision(
     weights : array or None
         Each row's importance weight, on any scale, to measure on the target.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
 
     Examples
     --------
@@ -316,7 +315,7 @@ def precision_recall_curve(
     weights : array or None
         Each row's importance weight, on any scale, to measure on the target.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
 
     Returns
     -------
@@ -331,7 +330,8 @@ def precision_recall_curve(
     """
     ranking = _ranking(y, scores, scenario, weights, pos_label)
     curve = ranking.curve(_Question("precision_recall_curve", ranking, prior).prior)
-    return curve.precisions()[:0:-1], curve.found[:0:-1], curve.thresholds[:0:-1]
+    rising = slice(None, 0, -1)  # from the lowest threshold up, without the infinite one
+    return curve.precisions()[rising], curve.found[rising], curve.thresholds[rising]
 
 
 class Estimate(NamedTuple):
@@ -381,7 +381,7 @@ def interval(
     weights : array or None
         Each row's importance weight, on any scale, to measure on the target.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     threshold : float or None
         Rows that score above this are called positive.
     top : int, float or None
@@ -417,13 +417,21 @@ def interval(
     if prior_range is not None and not 0 <= prior_range[0] <= question.prior <= prior_range[1] <= 1:
         raise ValueError(f"prior_range must be (low, high) around the prior, not {prior_range!r}.")
     seed = inputs.draw_seed(random_state)
-    groups = np.arange(len(ranking.labelled)) if groups is None else groups
-    codes, ends = inputs.read_groups(groups, ranking.labelled), [question.estimate()]
-    for value in {question.prior, *(() if prior_range is None else prior_range)}:
+    if groups is None:
+        groups = np.arange(len(ranking.labelled))
+    codes = inputs.read_groups(groups, ranking.labelled)
+    priors = {question.prior}
+    if prior_range is not None:
+        priors.update(prior_range)
+
+    estimate = question.estimate()
+    low = high = estimate
+    for value in priors:
         rng = np.random.default_rng(seed)
         draws = [question.answer(ranking.resample(value, codes, rng)) for _ in range(n_resamples)]
-        ends += np.quantile(draws, [(1 - level) / 2, (1 + level) / 2]).tolist()
-    return Estimate(ends[0], min(ends), max(ends))
+        low = min(low, float(np.quantile(draws, (1 - level) / 2)))
+        high = max(high, float(np.quantile(draws, (1 + level) / 2)))
+    return Estimate(estimate, low, high)
 
 
 def scorer(
@@ -458,7 +466,7 @@ def scorer(
         Maps rows to their importance weights, to score on the target: ``predict`` of a fitted
         ``RuLSIF``, for example.
     pos_label : object or None
-        The label of the positives. None takes the last of the estimator's ``classes_``.
+        The label of the positives. None takes the estimator's, however it is wrapped.
     threshold, top : float or None
         The cut, for precision, recall and error: a score to exceed, or the number or share of rows
         to call. With neither, the estimator's own predictions are judged.
@@ -499,17 +507,18 @@ class _Scorer:
             self.set_score_request(sample_weight=True)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(None if name.startswith("__") else vars(self).get("standard"), name)
+        if name.startswith("__") or name == "standard":  # unpickling asks before they exist
+            raise AttributeError(name)
+        return getattr(self.standard, name)
 
     def set_score_request(self, **requests: Any) -> "_Scorer":
         self.standard.set_score_request(**requests)
         return self
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        scenarios = {self.scenario} if self.scenario else _scenarios(estimator) or {"case-control"}
-        if len(scenarios) > 1:
-            raise ValueError("The estimator's parts differ in scenario. Give the scorer scenario=.")
-        positive = estimator.classes_[-1] if self.pos_label is None else self.pos_label
+        scenario = self.scenario or _setting(estimator, "scenario") or "case-control"
+        pos_label = _setting(estimator, "pos_label") if self.pos_label is None else self.pos_label
+        (_, positive), _ = inputs.read_labels(estimator.classes_, pos_label)
         is_last = positive == estimator.classes_[-1]
         if self.name in _AT_A_CUT and not self.has_cut:
             scores = estimator.predict(X) == positive
@@ -518,14 +527,14 @@ class _Scorer:
         else:
             scores = estimator.predict_proba(X)[:, int(is_last)]
         weights = None if self.weights is None else self.weights(X)
-        return self._value(y, scores, scenarios.pop(), weights, positive, sample_weight)
+        return self._value(y, scores, scenario, weights, positive, sample_weight)
 
     def _of_classes(self, y: Any, y_pred: Any, pos_label: Any, sample_weight: Any = None) -> float:
         if self.scenario is None or self.weights or self.has_cut:
             raise ValueError(
                 "To tune a threshold, give the scorer scenario=, and no weights, threshold or top."
             )
-        positive = inputs.read_labels(y, pos_label)[0][1]
+        (_, positive), _ = inputs.read_labels(y, pos_label)
         return self._value(y, y_pred == positive, self.scenario, None, positive, sample_weight)
 
     def _value(
@@ -537,15 +546,22 @@ class _Scorer:
         return question.estimate(counts) * (-1 if self.name == "error" else 1)
 
 
-def _scenarios(model: Any) -> set[str]:
-    """The scenario of a model, or those of the models that it wraps."""
-    if hasattr(model, "scenario"):
-        return {model.scenario}
+def _setting(model: Any, name: str) -> Any:
+    """A parameter of a model, or of the models that it wraps. None if none of them sets it."""
+    if getattr(model, name, None) is not None:
+        return getattr(model, name)
     if hasattr(model, "best_estimator_"):
-        return _scenarios(model.best_estimator_)
-    parts = [*model.get_params().values()] if hasattr(model, "get_params") else []
-    parts = [model.estimator_] if hasattr(model, "estimator_") else parts
-    return set().union(*(_scenarios(part) for part in parts if not isinstance(part, type)))
+        parts = [model.best_estimator_]
+    elif hasattr(model, "estimator_"):
+        parts = [model.estimator_]
+    elif hasattr(model, "get_params") and not isinstance(model, type):
+        parts = model.get_params().values()
+    else:
+        return None
+    found = {_setting(part, name) for part in parts} - {None}
+    if len(found) > 1:
+        raise ValueError(f"The estimator's parts differ in {name}. Give the scorer {name}=.")
+    return found.pop() if found else None
 
 
 class _Question:
@@ -557,28 +573,19 @@ class _Question:
         if name not in _AT_A_CUT and (threshold is not None or top is not None):
             raise ValueError(f"{name} judges the whole ranking, so it takes no threshold or top.")
         self.cut = _cut(name, ranking, threshold, top) if name in _AT_A_CUT else {}
-        self.name, self.ranking, self.prior = name, ranking, _needed_prior(name, prior)
-        if doubt := self._doubt():
-            inputs.warn(doubt)
-
-    def _doubt(self) -> str | None:
-        """Why these weights or this prior cannot give a sound estimate, if they cannot."""
-        name, ranking, prior, floor = self.name, self.ranking, self.prior, self.ranking.design.floor
+        self.name = name
+        self.ranking = ranking
+        self.prior = _needed_prior(name, prior)
+        if name not in _NEED_NO_PRIOR:
+            ranking.design.refuse_impossible(self.prior, len(ranking.labelled))
         for rows in (ranking.labelled, ranking.population):
             size = effective_sample_size(ranking.weights[rows])
             if size < min(_FEWEST_ROWS, rows.sum() / 2):
-                return (
+                inputs.warn(
                     f"With these weights {rows.sum()} rows count as only {size:.0f}, so the "
                     "estimate cannot be trusted. The target may lie outside the source's support."
                 )
-        # By chance a fold can hold more labelled rows than the prior allows, but not far more.
-        least = floor - 3 * np.sqrt(floor / len(ranking.labelled))
-        if name not in _NEED_NO_PRIOR and prior < least:
-            return (
-                f"prior={prior:.3g} is below the labelled share, {floor:.3g}. In a single sample "
-                "every labelled row is a positive, so that cannot be."
-            )
-        return None
+                break
 
     def answer(self, curve: Curve) -> float:
         return getattr(curve, self.name)(**self.cut)

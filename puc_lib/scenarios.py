@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import indexable
 
 from puc_lib._common.inputs import check_choice, check_count, check_share, label_chances, take_rows
-from puc_lib._common.population import SCENARIOS, Design
+from puc_lib._common.sampling import SCENARIOS, Design
 
 __all__ = [
     "Sample",

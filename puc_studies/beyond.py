@@ -1,6 +1,5 @@
 """The methods that the paper does not have, on the very samples of its two tables."""
 
-import copy
 import warnings
 
 import numpy as np
@@ -13,7 +12,8 @@ from puc_lib import (
     PUcTeClassifier,
     benchmark,
 )
-from puc_lib._common.population import Design
+from puc_lib._common.sampling import Design
+from puc_lib._practice.default.calibrated import with_priors
 from puc_lib.benchmark import TASKS, Experiment, Row, Trial
 from puc_studies.calibration import calibration_gap
 
@@ -28,18 +28,13 @@ def fit_auto(trial: Trial) -> AutoPUClassifier:
         return benchmark.fit(AutoPUClassifier(), trial)
 
 
-def retold(model: AutoPUClassifier, prior: float, target_prior: float | None) -> AutoPUClassifier:
-    """What a fit with these priors would give."""
-    return copy.copy(model).set_params(target_prior=target_prior)._with_prior(prior)
-
-
 def beyond_trial(trial: Trial) -> list[Row]:
     """Each method's error. ``given`` names the priors that it was told."""
     auto, rows = fit_auto(trial), []
     for given, model in (
         ("both", auto),
-        ("source", retold(auto, PRIOR, None)),
-        ("none", retold(auto, auto.prior_interval_.estimate, None)),
+        ("source", with_priors(auto, PRIOR, None)),
+        ("none", with_priors(auto, auto.prior_interval_.estimate, None)),
     ):
         chances, is_positive = model.predict_proba(trial.test)[:, 1], trial.test_labels > 0
         row: Row = {"method": "Auto", "given": given, "error": trial.error(chances - 0.5)}

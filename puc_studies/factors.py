@@ -14,9 +14,8 @@ import numpy as np
 import pandas as pd
 
 from puc_lib._paper.least_squares import pu_terms
-from puc_lib._paper.ratio import CLIPS
-from puc_lib._paper.selection import Ratios, ratio_search, select
-from puc_lib._paper.workspace import Grid, Workspace
+from puc_lib._paper.ratio import CLIPS, ratio_search
+from puc_lib._paper.selection import Grid, Ratios, Workspace, select
 from puc_lib.benchmark import Row, Task, Trial, median_split
 from puc_lib.benchmark._splits import RARE, USUAL, is_central
 from puc_studies.paper import effective_share, on_table, prior_value, workspace

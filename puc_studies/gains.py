@@ -9,8 +9,8 @@ import pandas as pd
 
 from puc_lib._common.basis import Basis, GaussianBasis, LinearBasis, Model
 from puc_lib._paper.least_squares import minimiser_path, pu_terms
-from puc_lib._paper.selection import ratio_search, select
-from puc_lib._paper.workspace import Grid, Workspace, best
+from puc_lib._paper.ratio import ratio_search
+from puc_lib._paper.selection import Grid, Workspace, best, select
 from puc_lib.benchmark import Experiment, Row, Trial
 from puc_studies import paper, tilts
 

@@ -13,8 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from puc_lib._common.basis import GaussianBasis, Model
 from puc_lib._paper.least_squares import Term, minimise, minimiser_path, pu_terms
-from puc_lib._paper.selection import select
-from puc_lib._paper.workspace import Workspace, best
+from puc_lib._paper.selection import Workspace, best, select
 from puc_lib.benchmark import Row, Trial, load_task
 from puc_lib.risks import squared_loss
 from puc_studies import paper

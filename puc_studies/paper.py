@@ -19,8 +19,8 @@ from puc_lib._common.inputs import check_choice
 from puc_lib._common.sampling import effective_sample_size
 from puc_lib._paper.kernel_mean import km_prior
 from puc_lib._paper.least_squares import Term, pn_terms, pu_terms
-from puc_lib._paper.selection import Selection, ratio_search, select
-from puc_lib._paper.workspace import Grid, Workspace
+from puc_lib._paper.ratio import ratio_search
+from puc_lib._paper.selection import Grid, Selection, Workspace, select
 from puc_lib.benchmark import TASKS, Experiment, Row, Sizes, Trial, load_task
 from puc_lib.benchmark._builtin import DIGITS_SIZES, MNIST_SIZES, files_of
 from puc_lib.benchmark._task import BALANCED

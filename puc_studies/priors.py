@@ -11,9 +11,8 @@ from sklearn import datasets as bundled
 
 from puc_lib import datasets, estimate_prior
 from puc_lib._common.encoder import TableEncoder
-from puc_lib._common.population import SCENARIOS
 from puc_lib._common.samples import Samples
-from puc_lib._common.sampling import stream
+from puc_lib._common.sampling import SCENARIOS, stream
 from puc_lib._practice.default.blend import Blend
 from puc_lib._practice.prior.estimate import named_prior
 from puc_lib._practice.prior.interval import PriorInterval

@@ -16,9 +16,9 @@ from sklearn.model_selection import train_test_split
 
 import puc_lib
 from puc_lib import benchmark, metrics
-from puc_lib._common.population import Design
+from puc_lib._common.sampling import Design
 from puc_lib._paper.least_squares import pu_terms
-from puc_lib._paper.workspace import Grid, Workspace
+from puc_lib._paper.selection import Grid, Workspace
 from puc_lib.benchmark import TASKS, Experiment, Row, Trial
 from puc_lib.benchmark._compare import Contest
 from puc_lib.tables import TableEncoder

@@ -8,8 +8,8 @@ first row of ``search.ranking``.
 
 import numpy as np
 
-from puc_lib._paper.selection import ratio_search, select
-from puc_lib._paper.workspace import Grid
+from puc_lib._paper.ratio import ratio_search
+from puc_lib._paper.selection import Grid, select
 from puc_lib.benchmark import Experiment, Row, Trial, load_task
 from puc_studies import paper
 from puc_studies.scalings import scaled_tasks

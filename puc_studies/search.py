@@ -14,8 +14,7 @@ import pandas as pd
 
 from puc_lib._common.basis import gaussian, squared_distances
 from puc_lib._paper.least_squares import Term, minimiser_path, pn_terms, pu_terms
-from puc_lib._paper.selection import select
-from puc_lib._paper.workspace import Grid, Workspace, best
+from puc_lib._paper.selection import Grid, Workspace, best, select
 from puc_lib.benchmark import TASKS, Experiment, Row, Trial
 from puc_studies.paper import files, prior_value, workspace
 from puc_studies.published import TABLES, published

@@ -18,10 +18,11 @@ from puc_lib import (
     PUcTeClassifier,
 )
 from puc_lib._paper.least_squares import pu_terms
-from puc_lib._paper.selection import ratio_search, select
-from puc_lib._paper.workspace import Grid, Workspace
+from puc_lib._paper.ratio import ratio_search
+from puc_lib._paper.selection import Grid, Workspace, select
+from puc_lib._practice.default.calibrated import with_priors
 from puc_lib.benchmark import TASKS, Experiment, Row, Sizes, Trial, fit
-from puc_studies.beyond import PRIOR, fit_auto, retold
+from puc_studies.beyond import PRIOR, fit_auto
 
 TOLD = (0.3, 0.4, 0.5, 0.6, 0.7)  # target priors, of which one half is right
 SIZES = Sizes(300, 0, 700, 700, 4000)
@@ -113,7 +114,7 @@ def kind_trial(dataset: str, seed: int) -> list[Row]:
     for method, given, model in (
         ("PU", "source", fit(PUClassifier(), trial, priors="source")),
         ("PUc", "source", fit(PUcClassifier(), trial, priors="source")),
-        ("Auto", "source", retold(auto, PRIOR, None)),
+        ("Auto", "source", with_priors(auto, PRIOR, None)),
         ("PUc-te", "both", fit(PUcTeClassifier(), trial)),
         ("FixedNegative", "both", fit(FixedNegativeClassifier(), trial)),
         ("Auto", "both", auto),
@@ -134,7 +135,7 @@ def told_trial(trial: Trial) -> list[Row]:
     """The shortcut that suits the shift, and Auto, each told right and wrong target priors."""
     shortcut = FixedNegativeClassifier if "positive" in trial.task else PUcTeClassifier
     auto, rows = fit_auto(trial), []
-    models = [("Auto", told, retold(auto, PRIOR, told)) for told in (None, *TOLD)]
+    models = [("Auto", told, with_priors(auto, PRIOR, told)) for told in (None, *TOLD)]
     models += [("shortcut", told, fit(shortcut(target_prior=told), trial)) for told in TOLD]
     for method, told, model in models:
         error = trial.error(model.decision_function(trial.test))

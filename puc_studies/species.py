@@ -19,6 +19,7 @@ from puc_lib import (
     estimate_prior,
     scenarios,
 )
+from puc_lib._practice.default.calibrated import with_priors
 from puc_lib._slides.likelihood import Likelihood
 from puc_lib.benchmark import Experiment, Row
 from puc_lib.datasets import load_eels, load_plants
@@ -122,7 +123,7 @@ def survey(
         model = PULogisticRegression(prior=prior, ridge=PLANT_RIDGE).fit(X, s)
         score = model.decision_function(test)
         rows.append({"method": "likelihood", **used, **_judge(score, expit(score), labels)})
-        score = auto._with_prior(prior).decision_function(test)
+        score = with_priors(auto, prior).decision_function(test)
         rows.append({"method": "Auto", **used, **_judge(score, expit(score), labels)})
         for method, classifier in {
             "PU": PUClassifier(prior=prior, random_state=seed).fit(X, s),

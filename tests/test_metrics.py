@@ -170,11 +170,11 @@ def test_bad_input_names_its_cause(name, change, cause):
         metrics.interval(name, **{"y": [1, 0, 0], "scores": [0.9, 0.5, 0.1], "prior": 0.5} | change)
 
 
-def test_weights_on_few_rows_and_a_prior_below_the_labelled_share_are_warned_of():
+def test_weights_on_few_rows_are_warned_of_and_an_impossible_prior_is_refused():
     X, y = two_normals()
     with pytest.warns(UserWarning, match="60 rows count as only"):
         metrics.roc_auc(y, X[:, 0], prior=0.4, weights=np.exp(5 * X[:, 1]))
-    with pytest.warns(UserWarning, match="below the labelled share"):
+    with pytest.raises(ValueError, match="below the labelled share"):
         metrics.roc_auc(y, X[:, 0], prior=0.1, scenario="single-sample")
 
 

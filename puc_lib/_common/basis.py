@@ -8,6 +8,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
+from puc_lib._common.sampling import stream, subsample
+
 Matrix = Any  # rows x columns: a numpy array or a SciPy CSR matrix
 
 # Narrower kernels would underflow towards subnormal numbers, whose arithmetic is very slow.
@@ -97,3 +99,18 @@ def spacing(rows: Matrix, probes: Matrix, allowed: Any = True) -> np.ndarray:
     """The squared distance from each probe to the nearest allowed row that differs from it."""
     squared = squared_distances(rows, probes)
     return np.where((squared > 0) & allowed, squared, squared.max()).min(axis=0)
+
+
+def no_overlap(source: Matrix, target: Matrix, seed: int) -> bool:
+    """Whether every target row is further from the source than 95% of its rows are from each other.
+
+    Each pair's distance is formed, so pass a subsample of a large table.
+    """
+    if source.shape[0] < 5:
+        return False
+    probes = subsample(source, 100, stream(seed, "probes"))
+    usual = np.quantile(spacing(source, probes), 0.95)
+    nearest = squared_distances(source, target).min(axis=0)
+    if len(np.unique(nearest)) < 20:  # so few can all be far by chance: ask for five times as far
+        usual *= 5**2
+    return bool(nearest.min() > usual)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.metrics import auc
 
-from puc_lib._common.population import Design, in_population
+from puc_lib._common.sampling import Design, in_population
 
 # Jeffreys's half a row. A resample adds that many positives at each end of the ranking, or a cut
 # that happens to catch all the labelled positives, or none, would get an interval of no width.

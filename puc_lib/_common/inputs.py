@@ -13,7 +13,6 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import type_of_target
 
 from puc_lib._common.basis import Matrix
-from puc_lib._common.cells import NEGATIVE, POSITIVE, UNLABELLED, fold
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
@@ -61,11 +60,18 @@ def draw_seed(random_state: Any) -> int:
     )
 
 
+def check_alpha(alpha: Any) -> None:
+    if not (isinstance(alpha, Real) and 0 <= float(alpha) <= 1):
+        raise ValueError(f"alpha must be a number between 0 and 1, not {alpha!r}.")
+
+
 def as_table(X: Any) -> Any:
-    """A frame of polars, pyarrow or the like as one of pandas, and masked cells as NaN."""
+    """A frame of polars or pyarrow as one of pandas, and masked cells as NaN."""
     if np.ma.is_masked(X):
         return X.astype(float if X.dtype.kind in "biuf" else object).filled(np.nan)
-    return X.to_pandas() if hasattr(X, "to_pandas") else X
+    if type(X).__module__.startswith(("polars", "pyarrow")):
+        return X.to_pandas(integer_object_nulls=True)  # as floats, long integers would be rounded
+    return X
 
 
 def as_matrix(X: Any, name: str) -> Matrix:
@@ -92,11 +98,11 @@ def as_matrix(X: Any, name: str) -> Matrix:
     return sparse.csr_array(matrix) if sparse.issparse(matrix) else matrix
 
 
-def n_axes(data: Any) -> int:
-    """1 for a list of documents, 2 for a table. Unlike ``numpy.ndim`` it copies nothing."""
+def shape_of(data: Any) -> tuple[int, ...]:
+    """The shape of a table or of a list of documents. Unlike ``numpy.shape``, it copies no list."""
     if isinstance(data, list | tuple):
-        return 1 + (n_axes(data[0]) if data else 0)
-    return len(data.shape) if hasattr(data, "shape") else np.asarray(data).ndim
+        return (len(data), *shape_of(data[0])) if data else (0,)
+    return data.shape if hasattr(data, "shape") else np.asarray(data).shape
 
 
 def take_rows(X: Any, rows: np.ndarray) -> Any:
@@ -105,8 +111,9 @@ def take_rows(X: Any, rows: np.ndarray) -> Any:
         return [X[row] for row in rows]
     if sparse.issparse(X):
         return X.tocsr()[rows]
-    by_take = isinstance(X, pd.DataFrame | pd.Series) or hasattr(X, "num_rows")  # or pyarrow
-    return X.take(rows) if by_take else X[rows]
+    if isinstance(X, pd.DataFrame | pd.Series) or hasattr(X, "num_rows"):  # the latter is pyarrow
+        return X.take(rows)
+    return X[rows]
 
 
 def per_row(name: str, values: Any, n_rows: int, dtype: type | None = float) -> np.ndarray:
@@ -148,7 +155,8 @@ def read_checked(checked: Any, labelled: np.ndarray) -> np.ndarray:
     others = np.setdiff1d(values[~np.isnan(values)], [0, 1])
     if len(others):
         raise ValueError(f"checked must hold 1, 0, or NaN where nobody looked, not {others[0]:g}.")
-    if denied := np.count_nonzero(values[labelled] == 0):
+    denied = np.count_nonzero(values[labelled] == 0)
+    if denied:
         raise ValueError(
             f"checked is 0 in {denied} of the labelled rows, which are known to be positive. Put "
             "NaN, and not 0, where nobody looked. If a label has proved wrong, remove it from y."
@@ -191,56 +199,79 @@ def is_raw(X: Any) -> bool:
     return numbers.shape != X.shape or bool(X.isna().any(axis=None))
 
 
+def holds_more_than_numbers(*tables: Any) -> bool:
+    """Whether any of some data frames, arrays or lists has gaps, text or dates."""
+    for table in tables:
+        if table is None or sparse.issparse(table):
+            continue
+        if not isinstance(table, pd.DataFrame):
+            table = pd.DataFrame(np.asarray(table), copy=False).infer_objects()
+        if is_raw(table):
+            return True
+    return False
+
+
+def column_names(X: Any) -> list[Any] | None:
+    """The names of a data frame's columns, or None for anything else."""
+    names = getattr(X, "columns", None)
+    if hasattr(X, "num_rows"):  # pyarrow's columns are the data themselves
+        names = X.column_names
+    return None if names is None else list(names)
+
+
 def match_columns(X: Any, columns: list[Any] | None, name: str) -> Any:
     """A data frame with its columns in the order seen in fit. Arrays go by position."""
-    if columns is None or not hasattr(X, "columns") or list(X.columns) == columns:
+    found = column_names(X)
+    if columns is None or found is None or found == columns:
         return X
-    expected = set(columns)
-    missing = [column for column in columns if column not in X.columns]
-    unknown = [column for column in X.columns if column not in expected]
+    missing = [column for column in columns if column not in found]
+    unknown = [column for column in found if column not in columns]
     if missing or unknown:
         raise ValueError(
             f"The columns of {name} do not match the feature names seen in fit: "
             f"missing {missing}, unexpected {unknown}."
         )
-    return X[columns]
+    return X[columns] if isinstance(X, pd.DataFrame) else X.select(columns)
 
 
-def read_labels(y: Any, pos_label: Any, other: str = "unlabelled") -> tuple[np.ndarray, np.ndarray]:
+def read_labels(y: Any, pos_label: Any) -> tuple[np.ndarray, np.ndarray]:
     """The caller's two labels, with the positive one last, and which rows are positive."""
     if y is None:
         raise ValueError("This method requires y to be passed, but the target y is None.")
     y = column_or_1d(as_table(y), warn=True)
-    if y.dtype == object:
-        if pd.isna(y).any():
-            raise ValueError(f"y contains NaN or None. Give the {other} rows the label 0.")
-        if not any(isinstance(value, str) for value in y):
-            y = np.array(y.tolist())
-    if y.dtype.kind == "f" and not np.isfinite(y).all():
-        raise ValueError(f"y contains NaN or infinity. Give the {other} rows the label 0.")
+    if pd.isna(y).any():
+        raise ValueError("y contains NaN or None. Give every row but the positives the label 0.")
+    if y.dtype == object and not any(isinstance(value, str) for value in y):
+        y = np.array(y.tolist())
     kind = type_of_target(y, input_name="y", raise_unknown=True)
     labels = np.unique(y)
     names = labels.tolist()
     if kind != "binary":
         raise ValueError(
-            f"Only binary classification is supported: one label for positives and one for "
-            f"{other} rows. y is {kind}, with {len(names)} values, starting {names[:5]}."
+            "Only binary classification is supported: one label for the positives and one for the "
+            f"other rows. y is {kind}, with {len(names)} values, starting {names[:5]}."
         )
     if pos_label is None:
-        pos_label = 1 if set(names) <= {0, -1, 1} or len(names) == 1 else _positive_of(names)
+        pos_label = _usual_positive(names)
     if pos_label not in names:
-        raise ValueError(f"There are no positives: y lacks class {pos_label!r}, and holds {names}.")
+        raise ValueError(
+            f"There are no positives: y lacks class {pos_label!r}, and holds {names}. If a tool "
+            "such as cross_val_predict has recoded y, give it y as 0 and 1, with no pos_label."
+        )
     if len(names) == 1:
-        raise ValueError(f"There are no {other} rows: y holds only one class, {pos_label!r}.")
-    classes = labels if names[1] == pos_label else labels[::-1]
-    return classes, y == classes[1]
+        raise ValueError(f"Every row is a positive: y holds only one class, {pos_label!r}.")
+    if names[0] == pos_label:
+        labels = labels[::-1]
+    return labels, y == labels[1]
 
 
-def _positive_of(names: list[Any]) -> Any:
-    """Of two labels, the one whose word says that it is positive. Otherwise the later one."""
-    words = [fold(str(name)) for name in names]
-    signs = [(word in POSITIVE) - (word in NEGATIVE | UNLABELLED) for word in words]
-    positive = names[0] if isinstance(names[0], str) and signs[0] > signs[1] else names[1]
-    if sorted(signs) != [-1, 1]:
-        warn(f"y holds {names}; {positive!r} was taken as positive. Set pos_label= to choose.")
-    return positive
+def _usual_positive(names: list[Any]) -> Any:
+    """Of two numbers scikit-learn takes the larger as the positive. Words have no such order."""
+    if any(isinstance(name, str | bytes) for name in names):
+        raise ValueError(f"y holds the words {names}. Say which is the positive with pos_label=.")
+    if set(names) <= {-1, 0, 1} or len(names) == 1:
+        return 1
+    warn(
+        f"y holds {names}. As in scikit-learn the larger is the positive, unless you set pos_label."
+    )
+    return names[1]

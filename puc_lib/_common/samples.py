@@ -1,35 +1,82 @@
-"""The one route by which a caller's tables become the core's samples."""
+"""The one route by which a caller's tables become the samples that a method learns from.
 
+A ``fit`` starts with ``read_samples``, and ends with ``remember_table``. After that ``read_rows``
+reads any new table in the same way.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from inspect import signature
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Tags, check_consistent_length, get_tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from puc_lib._common import inputs
 from puc_lib._common.basis import Matrix, stack
 from puc_lib._common.encoder import TableEncoder
-from puc_lib._common.population import SCENARIOS, Design, in_population
+from puc_lib._common.sampling import SCENARIOS, Design, in_population
 
 FEWEST_ROWS = 5  # of one sample; with fewer, one of five folds has none
-SKIPPED = "In a Pipeline, X_target skips the earlier steps unless you pass them as preprocessor=."
-UNSORTED = (
-    "classes_ is [{0!r}, {1!r}], with the positive label last, and so is not sorted. scikit-learn "
-    "assumes that it is: its roc_auc scorer would give one minus the AUC, and other tools may "
-    "swap the classes too. To avoid that, code y as 0/1, with 1 for a labelled positive."
+NO_TARGET = "{} got no X_target, so it is fitted as if nothing shifted."
+NO_OVERLAP = (
+    "X_target does not overlap X: no target row lies near a source row, so the source says nothing "
+    "about it. Check that both are in the same units. In a Pipeline the target skips the scaler "
+    "unless you set transform_input=['X_target']; preprocessor= needs no such care."
 )
+_SKIPPED = "In a Pipeline, X_target skips the earlier steps unless you pass them as preprocessor=."
+
+
+class Settings(NamedTuple):
+    """What ``read_samples`` needs to know. An estimator has the same attributes."""
+
+    scenario: str
+    preprocessor: Any
+    pos_label: Any
+    random_state: Any
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns a table into rows of numbers, in the way that the source was turned."""
+
+    preprocessor: Any  # fitted, or None
+    columns: list[Any] | None  # None unless the source was a data frame
+    shape: tuple[int, ...]  # of the source, as it was given
+    is_sparse: bool
+
+    def __call__(self, X: Any, name: str = "X") -> Matrix:
+        X = inputs.match_columns(inputs.as_table(X), self.columns, name)
+        if self.preprocessor is not None:
+            X = self.preprocessor.transform(X)
+        rows = inputs.as_matrix(X, name)
+        if self.is_sparse:
+            return sparse.csr_array(rows)
+        return rows.toarray() if sparse.issparse(rows) else rows
+
+    def feature_names(self) -> list[str] | None:
+        """The names of the rows' columns, if they have names."""
+        if self.preprocessor is None:
+            return self.columns
+        try:
+            return list(self.preprocessor.get_feature_names_out())
+        except AttributeError:
+            return None
 
 
 @dataclass(frozen=True)
 class Samples:
     """Preprocessed rows, which of them are labelled positives, and the seed of this fit.
 
-    The last four fields have one value a row, or are None. Groups are numbered from 0.
+    The fields from ``sample_weight`` to ``checked`` have one value for each row, or are None.
+    Groups are numbered from 0. The last two fields lead back to what the caller gave.
     """
 
     rows: Matrix
@@ -41,6 +88,8 @@ class Samples:
     groups: np.ndarray | None = None
     propensity: np.ndarray | None = None
     checked: np.ndarray | None = None
+    reader: Any = None
+    labels: Any = None  # the caller's word for an unlabelled row, and then for a positive
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -58,14 +107,19 @@ class Samples:
 
     def take(self, rows: np.ndarray) -> Self:
         """Some of the source's rows."""
-        given = {name: getattr(self, name) for name in ("rows", "labelled", *inputs.PER_ROW)}
-        return replace(self, **{name: v[rows] for name, v in given.items() if v is not None})
+        taken = {}
+        for name in ("rows", "labelled", *inputs.PER_ROW):
+            values = getattr(self, name)
+            if values is not None:
+                taken[name] = values[rows]
+        return replace(self, **taken)
 
     def untilted(self) -> Self:
         """Case-control data with weights that make the labelled rows typical positives again."""
         if self.propensity is None or self.scenario != "case-control":
             return self
-        weights, stands_for = self.weights.copy(), 1 / self.propensity[self.labelled]
+        weights = self.weights.copy()
+        stands_for = 1 / self.propensity[self.labelled]
         weights[self.labelled] *= stands_for / np.average(stands_for, 0, weights[self.labelled])
         return replace(self, sample_weight=weights, propensity=None)
 
@@ -76,128 +130,161 @@ class Samples:
         return Samples(rows, labelled, None, "case-control", self.seed)
 
 
-class SampleEstimator(BaseEstimator):
-    """Reads every table of an estimator the same way: columns by name, then ``preprocessor``."""
+def read_samples(
+    settings: Any,
+    X: Any,
+    y: Any,
+    X_target: Any = None,
+    choose_encoder: Callable[[Any, Any], Any] | None = None,
+    **per_row: Any,
+) -> Samples:
+    """Check the arguments of a ``fit``, and turn its tables into numbers.
 
-    preprocessor: Any
-    random_state: Any
-    pos_label: Any
-    _other_rows = "unlabelled"
-    _encodes = False  # whether a raw data frame goes through a TableEncoder by default
+    ``settings`` is an estimator or a ``Settings``. If it has no preprocessor, ``choose_encoder``
+    may pick one from the source and the target, as ``frame_encoder`` does.
+    """
+    scenario = getattr(settings, "scenario", "case-control")  # a supervised classifier has none
+    inputs.check_choice("scenario", scenario, SCENARIOS)
+    seed = inputs.draw_seed(settings.random_state)
+    labels, labelled = inputs.read_labels(y, settings.pos_label)
+    check_consistent_length(X, labelled)
+    extras = {}
+    for name, values in per_row.items():
+        if values is not None:
+            extras[name] = inputs.PER_ROW[name](values, labelled)
 
-    def _default_preprocessor(self, X: Any) -> Any:
-        """The unfitted transformer that stands in for ``preprocessor=None``, if there is one."""
-        return TableEncoder() if self._encodes and inputs.is_raw(X) else None
+    reader, rows, target = read_tables(
+        X, X_target, settings.preprocessor, choose_encoder, labelled * 1, extras.get("groups")
+    )
+    _warn_if_tiny(labelled, target)
+    return Samples(rows, labelled, target, scenario, seed, reader=reader, labels=labels, **extras)
 
-    def _read_fit(self, X: Any, y: Any, X_target: Any = None, **per_row: Any) -> Samples:
-        """Validate the arguments of ``fit``. Sets ``classes_`` and ``preprocessor_``."""
-        scenario = getattr(self, "scenario", "case-control")
-        inputs.check_choice("scenario", scenario, SCENARIOS)
-        seed = inputs.draw_seed(self.random_state)
-        rows = self._read_source(X, y)
-        classes, labelled = inputs.read_labels(y, self.pos_label, self._other_rows)
-        check_consistent_length(rows, labelled)
-        target = self._read_target(X_target)
-        self.classes_ = classes
-        sizes = {"positives": labelled.sum(), f"{self._other_rows} rows": (~labelled).sum()}
-        if target is not None:
-            varied = (target.max(axis=0) != target.min(axis=0)).sum()
-            sizes["distinct rows in X_target"] = target.shape[0] if varied else 1
-        for sample in (sample for sample in sizes if sizes[sample] < FEWEST_ROWS):
-            inputs.warn(
-                f"There are too few {sample} to learn from: {sizes[sample]}, where {FEWEST_ROWS} "
-                "is the least. The result may be constant, or mere chance."
+
+def read_tables(
+    X: Any,
+    X_target: Any,
+    preprocessor: Any,
+    choose_encoder: Callable[[Any, Any], Any] | None = None,
+    y: Any = None,
+    groups: np.ndarray | None = None,
+) -> tuple[Reader, Matrix, Matrix | None]:
+    """Fit a copy of the preprocessor to the source. Return a reader, and both tables' rows."""
+    X = inputs.as_table(X)
+    X_target = inputs.as_table(unwrapped(X_target, X))
+    if preprocessor is not None:
+        preprocessor = clone(preprocessor)
+    elif choose_encoder is not None:
+        preprocessor = choose_encoder(X, X_target)
+
+    if preprocessor is None:
+        encoded = X
+    elif (
+        isinstance(preprocessor, TableEncoder)
+        and "groups" in signature(preprocessor.fit_transform).parameters
+    ):
+        encoded = preprocessor.fit_transform(X, y, groups=groups)
+    else:
+        encoded = preprocessor.fit_transform(X, y)
+    rows = inputs.as_matrix(encoded, "X")
+    reader = Reader(preprocessor, inputs.column_names(X), inputs.shape_of(X), sparse.issparse(rows))
+    if X_target is None:
+        return reader, rows, None
+    return reader, rows, _read_target(reader, X_target)
+
+
+def unwrapped(X_target: Any, X: Any) -> Any:
+    """GridSearchCV cuts into folds any argument as long as X. A 1-tuple keeps the target whole."""
+    is_single = isinstance(X_target, tuple) and len(X_target) == 1
+    if is_single and len(inputs.shape_of(X_target)) > len(inputs.shape_of(X)):
+        return X_target[0]
+    return X_target
+
+
+def _read_target(reader: Reader, X_target: Any) -> Matrix:
+    expected, found = reader.shape, inputs.shape_of(X_target)
+    if found[:1] == (0,):
+        raise ValueError("X_target has no rows.")
+    try:
+        inputs.match_columns(X_target, reader.columns, "X_target")
+        if len(found) == len(expected) == 2 and found[1] != expected[1]:
+            raise ValueError(
+                f"X_target has {found[1]} features (columns), but X has {expected[1]}."
             )
-        if is_classifier(self) and classes[0] > classes[1]:
-            inputs.warn(UNSORTED.format(*classes.tolist()))
-        read = {k: inputs.PER_ROW[k](v, labelled) for k, v in per_row.items() if v is not None}
-        return Samples(rows, labelled, target, scenario, seed, **read)
-
-    def _read_source(self, X: Any, y: Any = None) -> Matrix:
-        X, given = inputs.as_table(X), self.preprocessor
-        self.preprocessor_ = self._default_preprocessor(X) if given is None else clone(given)
-        encoded = X if self.preprocessor_ is None else self.preprocessor_.fit_transform(X, y)
-        rows = inputs.as_matrix(encoded, "X")
-        self._sparse, self._n_axes = sparse.issparse(rows), inputs.n_axes(X)
-        self._columns = list(X.columns) if hasattr(X, "columns") else None
-        validate_data(self, X, skip_check_array=True)
-        return rows
-
-    def _read_target(self, X_target: Any) -> Matrix | None:
-        if X_target is None:
-            return None
-        X_target = inputs.as_table(self._unwrapped(X_target))
-        are_texts = isinstance(X_target, list | tuple) and self._n_axes == 1
-        shape: tuple[int, ...] = (len(X_target),) if are_texts else np.shape(X_target)
-        if shape[:1] == (0,):
-            raise ValueError("X_target has no rows.")
-        try:
-            X_target = inputs.match_columns(X_target, self._columns, "X_target")
-            if len(shape) == self._n_axes == 2 and shape[1] != self.n_features_in_:
-                raise ValueError(
-                    f"X_target has {shape[1]} features (columns), but X has {self.n_features_in_}."
-                )
-            return self._transform(X_target, "X_target")
-        except ValueError as error:
-            raise ValueError(f"{error} {SKIPPED}") from None
-
-    def _unwrapped(self, X_target: Any) -> Any:
-        """GridSearchCV cuts into folds any argument as long as X. A 1-tuple keeps it whole."""
-        is_wrapped = isinstance(X_target, tuple) and len(X_target) == 1
-        return X_target[0] if is_wrapped and inputs.n_axes(X_target) > self._n_axes else X_target
-
-    def _read(self, X: Any) -> Matrix:
-        """Validate and preprocess rows to predict on."""
-        check_is_fitted(self)
-        X = inputs.match_columns(inputs.as_table(X), self._columns, "X")
-        rows = self._for_model(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        return rows
-
-    def _for_model(self, X: Any) -> Any:
-        return self._transform(X, "X")
-
-    def _transform(self, X: Any, name: str) -> Matrix:
-        """Preprocessed rows, as sparse or as dense as the source's."""
-        encoded = X if self.preprocessor_ is None else self.preprocessor_.transform(X)
-        rows = inputs.as_matrix(encoded, name)
-        if sparse.issparse(rows) == self._sparse:
-            return rows
-        return sparse.csr_array(rows) if self._sparse else rows.toarray()
-
-    def _first_step(self) -> Any:
-        """The caller's own estimator that gets ``X`` as it is, if there is one."""
-        return self.preprocessor
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        if (first := self._first_step()) is not None:
-            tags.input_tags.sparse = get_tags(first).input_tags.sparse
-            tags.input_tags.allow_nan = _takes_gaps(first)
-        return tags
+        return reader(X_target, "X_target")
+    except ValueError as error:
+        raise ValueError(f"{error} {_SKIPPED}") from None
 
 
-def _takes_gaps(estimator: Any) -> bool:
-    """Whether the estimator takes NaN, by its tag. A pipeline's own tag never says so."""
-    first = estimator.steps[0][1] if isinstance(estimator, Pipeline) else estimator
-    return not isinstance(first, str | None) and get_tags(first).input_tags.allow_nan
+def _warn_if_tiny(labelled: np.ndarray, target: Matrix | None) -> None:
+    sizes = {"positives": labelled.sum(), "other rows": (~labelled).sum()}
+    if target is not None:
+        is_varied = (target.max(axis=0) != target.min(axis=0)).sum() > 0
+        sizes["distinct rows in X_target"] = target.shape[0] if is_varied else 1
+    for sample, size in sizes.items():
+        if size < FEWEST_ROWS:
+            inputs.warn(
+                f"There are too few {sample} to learn from: {size}, where {FEWEST_ROWS} is the "
+                "least. The result may be constant, or mere chance."
+            )
 
 
-class Reader(SampleEstimator):
-    """Reads a function's arguments as an estimator would."""
+def frame_encoder(X: Any, X_target: Any) -> Any:
+    """A ``TableEncoder`` if either table is a data frame with gaps, text or dates.
 
-    _encodes = True
+    A data frame of plain numbers stays as it is, but its medians fill any gaps in later rows.
+    """
+    if inputs.is_raw(X) or inputs.is_raw(X_target):
+        return TableEncoder()
+    if not isinstance(X, pd.DataFrame):
+        return None
+    medians = {"medians": X.astype(float).median()}
+    return FunctionTransformer(_fill_gaps, kw_args=medians, feature_names_out="one-to-one")
 
-    def __init__(self, scenario: str, preprocessor: Any, pos_label: Any, random_state: Any) -> None:
-        self.scenario, self.preprocessor = scenario, preprocessor
-        self.pos_label, self.random_state = pos_label, random_state
 
-    def read(self, X: Any, y: Any, X_target: Any = None, **per_row: Any) -> Samples:
-        return self._read_fit(X, y, X_target, **per_row)
+def _fill_gaps(X: Any, medians: pd.Series) -> np.ndarray:
+    return pd.DataFrame(X, columns=medians.index).astype(float).fillna(medians).to_numpy()
 
-    def feature_names(self) -> list[str] | None:
-        try:
-            return list(self.preprocessor_.get_feature_names_out())
-        except AttributeError:
-            return self._columns if self.preprocessor_ is None else None
+
+def source_prior(prior: float | None, samples: Samples) -> float:
+    """The prior as it was given. For None it is estimated, as ``prior_interval`` does."""
+    if prior is None:
+        # This is the one import that goes against the order of the library's folders.
+        from puc_lib._practice.prior.estimate import default_prior
+
+        return default_prior(samples)
+    prior = inputs.check_share("prior", prior)
+    samples.design.refuse_impossible(prior, len(samples.labelled))
+    return prior
+
+
+def remember_table(estimator: Any, reader: Reader, labels: Any = None) -> None:
+    """Store what an estimator needs to read new rows, and a classifier to answer in its labels."""
+    if len(reader.shape) == 2:
+        estimator.n_features_in_ = reader.shape[1]
+    vars(estimator).pop("feature_names_in_", None)  # left by an earlier fit
+    if reader.columns and all(isinstance(name, str) for name in reader.columns):
+        estimator.feature_names_in_ = np.array(reader.columns, object)
+    estimator.preprocessor_ = reader.preprocessor
+    estimator._reader = reader
+    if labels is not None:
+        estimator.classes_ = np.sort(labels)
+        estimator._labels = labels
+
+
+def read_rows(estimator: Any, X: Any) -> Matrix:
+    """New rows, checked and preprocessed as those of ``fit`` were."""
+    check_is_fitted(estimator)
+    X = inputs.match_columns(inputs.as_table(X), estimator._reader.columns, "X")
+    rows = estimator._reader(X)
+    validate_data(estimator, X, reset=False, skip_check_array=True)
+    return rows
+
+
+def with_input_tags(tags: Tags, first_step: Any) -> Tags:
+    """Tell scikit-learn that an estimator takes whatever its first step does, if it has one."""
+    tags.input_tags.sparse = first_step is None or get_tags(first_step).input_tags.sparse
+    while isinstance(first_step, Pipeline):  # a pipeline's own tag never allows NaN
+        first_step = first_step.steps[0][1]
+    if not isinstance(first_step, str | None):
+        tags.input_tags.allow_nan = get_tags(first_step).input_tags.allow_nan
+    return tags

@@ -7,17 +7,24 @@ The model w(x) = theta' phi(x) minimises
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
 
-from puc_lib._common.base import NO_OVERLAP
 from puc_lib._common.basis import GaussianBasis, Model
-from puc_lib._common.inputs import check_choice, draw_seed, warn
-from puc_lib._common.samples import SampleEstimator
+from puc_lib._common.inputs import check_alpha, check_choice, draw_seed, warn
+from puc_lib._common.samples import (
+    NO_OVERLAP,
+    NO_TARGET,
+    read_rows,
+    read_tables,
+    remember_table,
+    with_input_tags,
+)
 from puc_lib._paper.least_squares import Term, minimise, ridge_path, solve_ridge
-from puc_lib._paper.workspace import Workspace, best, cv_table, read_grid
+from puc_lib._paper.selection import Workspace, best, cv_table, read_grid
 
 CLIPS = ("outputs", "coefficients")
 _SIDES = ("source", "target")
@@ -109,8 +116,13 @@ class RatioSearch:
         return scores / n_folds
 
 
+def ratio_search(space: Workspace, clip: str = "outputs") -> RatioSearch:
+    """The ratios that IWCV needs: one for each alpha to train with, and alpha = 0 to score with."""
+    return RatioSearch(space, (0.0, *space.grid.alphas), clip)
+
+
 @dataclass(eq=False, repr=False)
-class RuLSIF(SampleEstimator):
+class RuLSIF(BaseEstimator):
     r"""The relative density ratio, by least squares (Yamada et al. 2013).
 
     Estimates :math:`w_\alpha = p_\mathrm{te} / ((1 - \alpha) p_\mathrm{tr} + \alpha p_\mathrm{te})`
@@ -174,28 +186,28 @@ class RuLSIF(SampleEstimator):
 
     def fit(self, X: Any, y: Any = None, *, X_target: Any = None) -> Self:
         """Fit to source rows ``X`` and target rows ``X_target``. Only a preprocessor sees ``y``."""
-        if not (isinstance(self.alpha, Real) and 0 <= self.alpha <= 1):
-            raise ValueError(f"alpha must be a number between 0 and 1, not {self.alpha!r}.")
+        check_alpha(self.alpha)
         check_choice("clip", self.clip, CLIPS)
-        grid, source = read_grid(self), self._read_source(X, y)
-        target = self._read_target(X_target)
+        grid = read_grid(self)
+        reader, source, target = read_tables(X, X_target, self.preprocessor, y=y)
         if target is None:
-            warn("RuLSIF got no X_target, so X stands in for it.")
+            warn(NO_TARGET.format("RuLSIF"))
             target = source
         space = Workspace({"source": source, "target": target}, grid, draw_seed(self.random_state))
         if space.is_apart():
-            warn(NO_OVERLAP)
+            raise ValueError(NO_OVERLAP)
         search = RatioSearch(space, [self.alpha], self.clip)
         self._ratio: Model = search.fit(self.alpha)
         self.bandwidth_, self.ridge_ = search.choice(self.alpha)
         self.centres_, self.coef_ = space.centres, self._ratio.coef
         self.cv_results_ = cv_table(search.scores, bandwidth=space.bandwidths, ridge=grid.ridges)
+        remember_table(self, reader)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """The estimated ratio at each row."""
-        rows = self._read(X)
+        rows = read_rows(self, X)
         return self._ratio(rows)
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "coef_")
+    def __sklearn_tags__(self) -> Tags:
+        return with_input_tags(super().__sklearn_tags__(), self.preprocessor)

@@ -13,7 +13,7 @@ from puc_lib._common.base import LogOddsClassifier
 from puc_lib._common.basis import Matrix
 from puc_lib._common.copies import distinct, is_nested
 from puc_lib._common.inputs import check_choice, check_count, check_prior, warn
-from puc_lib._common.samples import Samples
+from puc_lib._common.samples import Samples, read_samples, remember_table, source_prior
 from puc_lib._slides.likelihood import MOST_STEPS, Frequency, Likelihood
 from puc_lib._slides.maxima import Search, drawn_in, runs_away
 from puc_lib._slides.model_matrix import ModelMatrix, named_columns, with_indicators
@@ -185,11 +185,11 @@ class PULogisticRegression(LogOddsClassifier):
         """
         self._check_settings(propensity)
         prior = check_prior("prior", self.prior)
-        samples = self._read_fit(
-            X, y, sample_weight=sample_weight, groups=groups, propensity=propensity
+        samples = read_samples(
+            self, X, y, sample_weight=sample_weight, groups=groups, propensity=propensity
         )
         if samples.scenario == "case-control":
-            prior = self._source_prior(samples.untilted())
+            prior = source_prior(prior, samples.untilted())
             samples = _without_twins(samples, prior)
         kept = samples.weights > 0
         samples = samples if kept.all() else samples.take(kept)
@@ -200,6 +200,7 @@ class PULogisticRegression(LogOddsClassifier):
         else:
             columns = named_columns(X, self.propensity_columns, "propensity_columns")
             self._fit_jointly(samples, prior, columns, kept)
+        remember_table(self, samples.reader, samples.labels)
         return self
 
     def _model(self, rows: Matrix) -> np.ndarray:

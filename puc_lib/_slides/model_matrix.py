@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from puc_lib._common.basis import Matrix
-from puc_lib._common.inputs import as_matrix
+from puc_lib._common.inputs import as_matrix, as_table
 from puc_lib._slides.likelihood import Likelihood
 
 
@@ -60,7 +60,7 @@ class ModelMatrix:
 def named_columns(X: Any, wanted: Any, argument: str) -> pd.DataFrame:
     """Some columns of ``X``, by name or by position."""
     wanted = [wanted] if np.ndim(wanted) == 0 else list(wanted)
-    table = sparse.csr_array(X) if sparse.issparse(X) else pd.DataFrame(X)
+    table = sparse.csr_array(X) if sparse.issparse(X) else pd.DataFrame(as_table(X))
     names = list(getattr(table, "columns", range(table.shape[1])))
     known = dict(enumerate(range(len(names)))) | {name: at for at, name in enumerate(names)}
     if not wanted or any(name not in known for name in wanted):

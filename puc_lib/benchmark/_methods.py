@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from puc_lib._common.inputs import check_choice
-from puc_lib._common.population import SCENARIOS
+from puc_lib._common.sampling import SCENARIOS
 from puc_lib.benchmark._experiment import Row
 from puc_lib.benchmark._samples import Trial
 

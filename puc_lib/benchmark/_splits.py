@@ -8,6 +8,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.metrics import euclidean_distances
 
+from puc_lib._common.inputs import as_table
+
 USUAL, RARE = 0.9, 0.1  # the paper's two chances, in both of its kinds of shift
 SUBCLASS_SLACK = 1.2  # a subclass's count in a sample is random, so its deck needs rows to spare
 
@@ -17,7 +19,7 @@ def is_central(X: Any) -> np.ndarray:
     if sparse.issparse(X):
         distance = euclidean_distances(X, np.asarray(X.mean(axis=0)).reshape(1, -1)).ravel()
     else:
-        numbers = pd.DataFrame(X).infer_objects().select_dtypes(["number", "bool"])
+        numbers = pd.DataFrame(as_table(X)).infer_objects().select_dtypes(["number", "bool"])
         if numbers.empty:
             raise ValueError("The median split needs numeric columns. Give in_source= instead.")
         offsets = numbers.astype(float) - numbers.mean()

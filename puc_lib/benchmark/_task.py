@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from puc_lib._common.inputs import check_choice, check_prior, label_chances, read_labels
-from puc_lib._common.population import SCENARIOS
+from puc_lib._common.inputs import as_table, check_choice, check_prior, label_chances, read_labels
+from puc_lib._common.sampling import SCENARIOS
 from puc_lib.benchmark import _splits as splits
 from puc_lib.benchmark._samples import SAMPLES, Sizes, Trial
 
@@ -101,7 +101,7 @@ class Task:
         check_prior("target_prior", self.target_prior)
         if self.in_source is not None and self.subclass is not None:
             raise ValueError("Give in_source or subclass, not both.")
-        X, positive = _table(self.X), read_labels(self.y, self.pos_label, "negative")[1]
+        X, positive = _table(as_table(self.X)), read_labels(self.y, self.pos_label)[1]
         if X.shape[0] != len(positive):
             raise ValueError(f"X has {X.shape[0]} rows, but y has {len(positive)}.")
         vars(self).update(  # the class is frozen, so its fields cannot be assigned

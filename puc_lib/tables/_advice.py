@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from puc_lib._common.cells import quote
-from puc_lib._common.population import SCENARIOS, Design
+from puc_lib._common.sampling import SCENARIOS, Design
 from puc_lib._practice.prior.interval import percentages
 from puc_lib.metrics import Estimate
 from puc_lib.tables._analysis import Run

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from puc_lib._common.population import Design, in_population
+from puc_lib._common.sampling import Design, in_population
 from puc_lib._practice.prior.interval import PriorInterval
 from puc_lib.tables import _explain as explain
 from puc_lib.tables._checks import Answers

@@ -11,9 +11,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 import puc_lib
 from puc_lib._common.inputs import check_choice, check_count, check_prior
-from puc_lib._common.population import SCENARIOS, Design
 from puc_lib._common.samples import Samples
-from puc_lib._common.sampling import stream, subsample
+from puc_lib._common.sampling import SCENARIOS, Design, stream, subsample
+from puc_lib._practice.default.calibrated import with_priors
 from puc_lib._practice.prior.interval import with_ends
 from puc_lib._practice.shift.measure import Shift
 from puc_lib.metrics import pu_auc
@@ -163,7 +163,9 @@ def _average_splits(fit: Callable[[int], Any], n_rows: int, seed: int) -> Any:
         down, up = np.hypot([estimate - low, high - estimate], 2 * spread[1])
         if len(models) >= FEWEST_SPLITS and spread[0] / len(models) ** 0.5 < STEADY * (down + up):
             break
-    models = [model._with_prior(model.prior or float(prior)) for model in models]
+    models = [
+        with_priors(model, model.prior or float(prior), model.target_prior) for model in models
+    ]
     auto = min(models, key=lambda model: abs(model.prior_interval_.estimate - estimate))
     low, high = max(estimate - down, np.min(found)), min(estimate + up, np.max(found))
     auto.prior_interval_ = with_ends(auto.prior_interval_, *map(float, (estimate, low, high)))

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 from scipy.special import expit, logit
 
-from puc_lib._common.population import Design
+from puc_lib._common.sampling import Design
 from puc_lib._slides.likelihood import level
 from puc_lib.metrics import Estimate
 from puc_lib.tables._audit import count_audit, draw_audit

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from puc_lib._common.base import NO_OVERLAP
 from puc_lib._common.cells import quote
 from puc_lib._common.inputs import as_table
+from puc_lib._common.samples import NO_OVERLAP
 from puc_lib.tables import _advice as advice
 from puc_lib.tables import _output as output
 from puc_lib.tables._analysis import Run

@@ -1,6 +1,8 @@
 """The book's pages, and small notebooks made for a test."""
 
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -49,3 +51,19 @@ def nbval(path: Path, *import_first: Path) -> subprocess.CompletedProcess:
         capture_output=True,
         text=True,
     )
+
+
+PYTHON, SHELL = ("python", "pycon"), ("sh", "bash", "console")
+
+
+def blocks(page, languages):
+    found = re.findall(r"^(`{3,})(\S*)[^\n]*\n(.*?)^\1$", page.read_text("utf-8"), re.S | re.M)
+    return [code for _, language, code in found if language in languages]
+
+
+def commands(page):
+    """Each command as a list of words. In a block with prompts, the other lines are output."""
+    for block in blocks(page, SHELL):
+        lines = block.replace("\\\n", " ").splitlines()
+        prompted = [line[2:] for line in lines if line.startswith("$ ")]
+        yield from filter(None, (shlex.split(line, comments=True) for line in prompted or lines))

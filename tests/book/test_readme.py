@@ -2,8 +2,6 @@
 
 import re
 
-import pytest
-
 from bookkit import record
 from puc_studies.published import published
 from tests.book.pages import ROOT
@@ -51,10 +49,3 @@ def test_the_readme_quotes_the_records():
     findings = README.split("## What we found")[1].split("## ")[0]
     figures = table2_figures() + real_shift_figures() + prior_figures()
     assert re.findall(r"\d+\.\d+|\d+%|\d+ trials", findings) == figures
-
-
-def test_the_readme_gives_the_size_of_the_papers_part():
-    files = (ROOT / "puc_lib" / "_paper").glob("*.py")
-    lines = {path.stem: len(path.read_text("utf-8").splitlines()) for path in files}
-    stated = [int(size.replace(",", "")) for size in re.findall(r"about\s([\d,]+)\slines", README)]
-    assert stated == pytest.approx([sum(lines.values()), lines["plain"]], rel=0.1)

@@ -3,32 +3,17 @@
 import argparse
 import doctest
 import re
-import shlex
 import shutil
 from importlib.util import find_spec
 
 import pytest
 
 from puc_lib import _cli
-from tests.book.pages import ROOT
+from tests.book.pages import PYTHON, ROOT, blocks, commands
 from tools import chapters
 
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("book/*.md"))]
-PYTHON, SHELL = ("python", "pycon"), ("sh", "bash", "console")
 NEEDS_DATA = re.compile(r"\bload_(?!digits|iris|wine|breast)\w+\(")
-
-
-def blocks(page, languages):
-    found = re.findall(r"^(`{3,})(\S*)[^\n]*\n(.*?)^\1$", page.read_text("utf-8"), re.S | re.M)
-    return [code for _, language, code in found if language in languages]
-
-
-def commands(page):
-    """Each command as a list of words. In a block with prompts, the other lines are output."""
-    for block in blocks(page, SHELL):
-        lines = block.replace("\\\n", " ").splitlines()
-        prompted = [line[2:] for line in lines if line.startswith("$ ")]
-        yield from filter(None, (shlex.split(line, comments=True) for line in prompted or lines))
 
 
 def with_python():

@@ -63,7 +63,10 @@ def test_scikit_learn_checks(name):
     # The checks' y holds true classes, which is PU data with few hidden positives.
     settings = {"prior": 0.5} if name != "RuLSIF" else {}
     results = check_estimator(make(name, **settings), on_fail=None, on_skip=None)
-    assert not {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
+    if name != "RuLSIF":  # this check gives words, and does not say which is the positive
+        assert "pos_label" in str(failed.pop("check_classifiers_classes"))
+    assert not failed
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
@@ -83,10 +86,15 @@ def test_label_coding_changes_no_score(name):
         (1, 0, {"pos_label": 0}),
     ]:
         model = fit(name, y=np.where(y == 1, positive, other), **settings)
-        assert_array_equal(scores(model), scores(reference))
+        assert model.classes_.tolist() == sorted([other, positive])
+        assert_array_equal(scores(model), scores(reference) * (1 if positive > other else -1))
         assert_array_equal(model.predict(T), np.where(reference.predict(T) == 1, positive, other))
-    with pytest.warns(UserWarning, match="'worn' was taken as positive"):
-        fit(name, y=np.where(y == 1, "worn", "sound"))
+        if hasattr(model, "predict_proba"):
+            column = model.classes_.tolist().index(positive)
+            assert_array_equal(model.predict_proba(T)[:, column], reference.predict_proba(T)[:, 1])
+        assert model.score(X, np.where(y == 1, positive, other)) == reference.score(X, y)
+    with pytest.raises(ValueError, match="pos_label"):
+        fit(name, y=np.where(y == 1, "positive", "unlabelled"))
 
 
 @pytest.mark.parametrize("name", ["AutoPUClassifier", "PULogisticRegression"])
@@ -109,7 +117,7 @@ def test_single_sample_is_case_control_with_every_row_unlabelled(name):
 @pytest.mark.parametrize("name", PU)
 def test_calling_everything_positive_scores_the_prior(name):
     model = fit(name, prior=0.3)
-    model.decision_function = lambda rows: np.ones(len(rows))
+    model.predict = lambda rows: np.ones(len(rows))
     assert 1 - model.score(X, y) == pytest.approx(0.7)
 
 
@@ -230,7 +238,7 @@ def test_awkward_data_just_work(name, kind):
         ({"X": np.where(X[3, 1] == X, np.nan, X)}, "X contains NaN"),
         ({"X": np.where(X[3, 1] == X, -np.inf, X)}, "X contains infinity"),
         ({"y": y * 0}, "no positives"),
-        ({"y": y * 0 + 1}, "no (unlabelled|negative) rows"),
+        ({"y": y * 0 + 1}, "only one class"),
         ({"y": np.where(y, 1, np.nan)}, "y contains NaN"),
         ({"y": np.arange(len(y)) % 3 - 1}, "Only binary"),
         ({"y": y[:-1]}, "inconsistent numbers"),
@@ -248,30 +256,46 @@ def test_bad_input_names_its_cause(name, change, cause):
 @pytest.mark.parametrize("name", [*TAKE_TARGET, "RuLSIF"])
 @pytest.mark.parametrize(
     ("target", "cause"),
-    [(T[:, :1], "X_target has 1 features"), (T[:0], "no rows"), (T * np.nan, "X_target .* NaN")],
+    [(T[:, :1], "X_target has 1 features"), (T[:0], "no rows")],
 )
 def test_bad_target_names_its_cause(name, target, cause):
     with pytest.raises(ValueError, match=cause):
         fit(name, T=target)
 
 
+@pytest.mark.parametrize("name", [*SHIFT, "PUClassifier", "NonNegativePUClassifier", "RuLSIF"])
+def test_gaps_in_a_target_array_are_named(name):
+    with pytest.raises(ValueError, match="X_target .* NaN"):
+        fit(name, T=T * np.nan)
+
+
 @pytest.mark.parametrize("name", [*SHIFT, "RuLSIF"])
 def test_a_target_with_no_overlap_is_named(name):
-    weighted = name in ("PUcClassifier", "PNcClassifier")
+    weighted = name in ("PUcClassifier", "PNcClassifier", "RuLSIF")
     expect, kind = (pytest.raises, ValueError) if weighted else (pytest.warns, UserWarning)
     with expect(kind, match="does not overlap"):
         fit(name, T=T + 15)
 
 
-@pytest.mark.parametrize("name", SHIFT)
+@pytest.mark.parametrize("name", [name for name in SHIFT if name != "AutoPUClassifier"])
 def test_without_a_target_a_shift_method_warns_and_fits_unshifted(name):
     with pytest.warns(UserWarning, match="no X_target"):
         model = fit(name, T=None)
-    if name == "AutoPUClassifier":
-        assert np.mean(model.predict(T) != truth) < 0.1
-    else:
-        plain = "PNClassifier" if name == "PNcClassifier" else "PUClassifier"
-        assert_array_equal(scores(model), scores(fit(plain, T=None)))
+    plain = "PNClassifier" if name == "PNcClassifier" else "PUClassifier"
+    assert_array_equal(scores(model), scores(fit(plain, T=None)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", [*UNSHIFTED, "AutoPUClassifier"])
+def test_an_estimator_that_needs_no_target_does_not_warn_without_one(name):
+    labels = (np.arange(len(y)) < 60 + 56).astype(int) if name.startswith("PN") else y
+    assert np.mean(fit(name, y=labels, T=None).predict(T) != truth) < 0.15
+
+
+@pytest.mark.parametrize("name", PU)
+def test_a_prior_below_the_labelled_share_of_a_single_sample_is_refused(name):
+    with pytest.raises(ValueError, match="below the labelled share"):
+        fit(name, scenario="single-sample", prior=0.1)
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)

@@ -1,7 +1,5 @@
 """Where an estimator's arguments meet scikit-learn's conventions."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -11,30 +9,68 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import get_scorer
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.utils import get_tags
 
 import puc_lib
-from puc_lib import PUAdapter, PUClassifier, PUcTeClassifier
-from puc_lib._common.inputs import read_groups, read_propensity
-from puc_lib.tables import TableEncoder
+from puc_lib import (
+    PUAdapter,
+    PUClassifier,
+    PUcTeClassifier,
+    PULogisticRegression,
+    TableEncoder,
+    diagnose_shift,
+    metrics,
+)
+from puc_lib._common.inputs import as_table, read_groups, read_propensity
 from tests.samples import two_normals
 
 X, y = two_normals()
 
 
-def test_unsorted_classes_are_warned_of_with_the_harm_and_the_cure():
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scoring", ["roc_auc", "neg_log_loss", "neg_brier_score"])
+def test_scikit_learns_scorers_are_right_when_the_positive_sorts_first(scoring):
+    plain = PULogisticRegression(0.4, ridge=0.01).fit(X, y)
+    flipped = PULogisticRegression(0.4, ridge=0.01, pos_label=0).fit(X, 1 - y)
+    assert get_scorer(scoring)(flipped, X, 1 - y) == pytest.approx(get_scorer(scoring)(plain, X, y))
+
+
+@pytest.mark.parametrize("scorer", [get_scorer("roc_auc"), metrics.scorer("pu_auc")])
+def test_words_are_scored_as_numbers_are(scorer):
     words = np.where(y, "positive", "unlabelled")
-    with pytest.warns(UserWarning, match="one minus the AUC.*0/1"):
-        model = PUClassifier(0.4, basis="linear", random_state=0, pos_label="positive").fit(
-            X, words
-        )
-    with warnings.catch_warnings(action="error"):
-        cured = PUClassifier(0.4, basis="linear", random_state=0).fit(X, y)
-    assert model.classes_.tolist() == ["unlabelled", "positive"]
-    auc = get_scorer("roc_auc")
-    assert auc(model, X, words) == pytest.approx(1 - auc(cured, X, y))
+    model = make_pipeline(PULogisticRegression(0.4, ridge=0.01, pos_label="positive"))
+    plain = PULogisticRegression(0.4, ridge=0.01).fit(X, y)
+    assert scorer(model.fit(X, words), X, words) == pytest.approx(scorer(plain, X, y))
+
+
+def test_a_tool_that_recodes_words_cannot_swap_the_classes():
+    model = PULogisticRegression(0.4, ridge=0.01, pos_label="positive")
+    with pytest.raises(ValueError, match="as 0 and 1"):
+        cross_val_predict(model, X, np.where(y, "positive", "unlabelled"), method="predict_proba")
+
+
+@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas], ids=["pandas", "polars"])
+@pytest.mark.parametrize("fault", ["gaps", "text"])
+def test_a_frame_is_encoded_if_only_the_target_needs_it(convert, fault):
+    old, new = pd.DataFrame(X, columns=["a", "b"]), pd.DataFrame(X + [0, 1], columns=["a", "b"])
+    new["a"] = new["a"].mask(new.index % 50 == 0) if fault == "gaps" else new["a"].map(str)
+    found = diagnose_shift(convert(old), y, X_target=convert(new), prior=0.4, random_state=0)
+    assert found.moved_columns.index[0] == "b"
+
+
+def test_polars_columns_can_be_named():
+    frame = pd.DataFrame(X, columns=["a", "b"])
+    model = PULogisticRegression(0.58, scenario="single-sample", propensity_columns="b", ridge=0.01)
+    expected = model.fit(frame, y).coef_
+    np.testing.assert_array_equal(model.fit(pl.from_pandas(frame), pl.Series(y)).coef_, expected)
+
+
+def test_long_integers_with_gaps_keep_every_digit():
+    ids = [None, 10**18 + 1, 10**18 + 2]
+    assert as_table(pl.DataFrame({"id": ids}))["id"].tolist() == ids
 
 
 @pytest.mark.parametrize("kind", [list, np.array])
@@ -85,15 +121,6 @@ def fitted(rows=X, labels=y, target=None, **settings):
     return model.fit(rows, labels, X_target=target)
 
 
-@pytest.mark.filterwarnings("error:y holds", "ignore:classes_ is")
-@pytest.mark.parametrize(
-    "words", [("positive", "unlabeled"), ("P", "U"), ("Yes", "no"), ("labelled", "unknown")]
-)
-def test_a_label_that_says_positive_is_the_positive(words):
-    model = fitted(labels=np.where(y, *words))
-    np.testing.assert_array_equal(model.predict(X), np.where(fitted().predict(X), *words))
-
-
 def test_masked_cells_are_missing():
     gaps = np.random.default_rng(0).random(X.shape) < 0.1
     masked, holed = np.ma.masked_equal(np.where(gaps, -9999, X), -9999), np.where(gaps, np.nan, X)
@@ -127,7 +154,7 @@ def test_any_frame_reads_as_one_of_pandas(convert):
         ({"target": X[:1]}, "rows in X_target to learn from: 1"),
         ({"target": X[[0] * 50]}, "rows in X_target to learn from: 1"),
         ({"labels": np.arange(len(y)) < 1}, "positives to learn from: 1"),
-        ({"labels": np.arange(len(y)) > 2}, "unlabelled rows to learn from: 3"),
+        ({"labels": np.arange(len(y)) > 2}, "other rows to learn from: 3"),
     ],
 )
 def test_a_sample_too_small_to_learn_from_is_warned_of(change, cause):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import puc_lib
 from puc_lib._paper.ratio import RatioSearch
-from puc_lib._paper.workspace import Grid, Workspace
+from puc_lib._paper.selection import Grid, Workspace
 from tests.paper import oracle
 from tests.samples import population, two_normals
 

@@ -65,11 +65,6 @@ def test_puc_te_estimates_the_targets_prior_from_the_target():
     assert (model.prior_, model.target_prior_) == pytest.approx((0.3, 0.7), abs=0.08)
 
 
-def test_a_prior_below_the_labelled_share_of_a_single_sample_warns():
-    with pytest.warns(UserWarning, match="below the labelled share"):
-        PUClassifier(0.1, scenario="single-sample", **QUICK).fit(*two_normals())
-
-
 def test_score_weights_count_rows_repeatedly():
     X, y = two_normals(gap=1)
     model, counts = PUClassifier(0.4, **QUICK).fit(X, y), np.arange(len(y)) % 3

@@ -7,10 +7,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from puc_lib import PUcClassifier
-from puc_lib._paper import plain, workspace
+from puc_lib._paper import plain, selection
 from puc_lib._paper.least_squares import pu_terms
-from puc_lib._paper.selection import ratio_search, select
-from puc_lib._paper.workspace import Grid, Workspace, best, fold_shares
+from puc_lib._paper.ratio import ratio_search
+from puc_lib._paper.selection import Grid, Workspace, best, fold_shares, select
 from tests.paper import oracle
 from tests.samples import population, two_normals
 
@@ -89,7 +89,7 @@ def test_weights_can_train_without_scoring_and_score_without_training(trained, s
 
 def test_after_tuning_on_a_subsample_every_row_is_fitted(monkeypatch):
     whole = problem(2, 100, 3000, 20)[-1]
-    monkeypatch.setattr(workspace, "TUNING_ROWS", 50)
+    monkeypatch.setattr(selection, "TUNING_ROWS", 50)
     grid = Grid((0.5,), (1.0,), (0.01,), 20)
     cut = Workspace(whole.samples, grid, 3)
     assert len(cut.tuning["source"]) == 50

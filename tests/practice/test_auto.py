@@ -8,9 +8,10 @@ from sklearn.metrics import roc_auc_score
 
 from puc_lib import AutoPUClassifier
 from puc_lib._practice.default import blend
+from puc_lib._practice.default.calibrated import with_priors
 from tests.samples import population, two_normals
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*got no X_target", "ignore:The prior cannot")
+pytestmark = pytest.mark.filterwarnings("ignore:The prior cannot")
 
 
 def single_sample(size=600, columns=5, gap=3.0, seed=0):
@@ -67,7 +68,7 @@ def test_another_prior_needs_no_refit():
     X, s, _ = single_sample(300)
     first, second = auto(0.3).fit(X, s), auto().fit(X, s)
     assert second.prior_ == first.prior_interval_.estimate != first.prior_
-    assert_array_equal(first._with_prior(second.prior_).predict_proba(X), second.predict_proba(X))
+    assert_array_equal(with_priors(first, second.prior_).predict_proba(X), second.predict_proba(X))
 
 
 def test_a_prior_that_the_data_forbid_is_objected_to():

@@ -7,8 +7,8 @@ from sklearn.metrics import roc_auc_score
 
 from puc_lib import PULogisticRegression
 from puc_lib._common import copies
-from puc_lib._common.population import Design
 from puc_lib._common.samples import Samples
+from puc_lib._common.sampling import Design
 from puc_lib._practice.default import smooth
 from puc_lib._practice.default.blend import Blend
 from puc_lib._practice.default.folds import tabulate

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from puc_lib._common.population import SCENARIOS, Design
+from puc_lib._common.sampling import SCENARIOS, Design
 from puc_lib._practice.prior.interval import (
     PriorInterval,
     percentages,

@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import sparse
 from scipy.special import expit
@@ -77,6 +80,30 @@ def test_labels_may_be_coded_in_any_way(usual):
     for classes in (0, 1), (-1, 1), ("not known", "sick"):
         found = evaluate(X, words, target, Rule(classes), pos_label="sick")
         pd.testing.assert_frame_equal(found, usual)
+
+
+def test_the_classifiers_positive_word_is_never_guessed_and_the_advice_works(usual):
+    X, s, target = problem()
+    classifier = Rule(("sound", "faulty"))
+    with pytest.raises(ValueError, match="Write y in the classifier's classes"):
+        evaluate(X, s, target, classifier)
+    found = evaluate(X, np.where(s, "faulty", "sound"), target, classifier, pos_label="faulty")
+    pd.testing.assert_frame_equal(found, usual)
+
+
+@pytest.mark.parametrize(
+    "predict", [lambda X: expit(X[:, 0]), lambda X: X[:, 0].round(), lambda X: 1 * (X > 0)]
+)
+def test_a_predict_that_gives_no_labels_is_refused(predict):
+    with pytest.raises(ValueError, match="one of two labels"):
+        evaluate(*problem(), SimpleNamespace(predict=predict))
+
+
+def test_a_polars_frame_reaches_the_classifier_as_it_is(usual):
+    X, s, target = problem()
+    classifier = SimpleNamespace(predict=lambda frame: frame.get_column("a") > 0)
+    source, target = (pl.DataFrame(rows, ["a", "b"]) for rows in (X, target))
+    pd.testing.assert_frame_equal(evaluate(source, s, target["b", "a"], classifier), usual)
 
 
 def test_a_raw_frame_reaches_the_classifier_as_it_is(truth):

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 
 from puc_lib import PUcClassifier, PUClassifier
-from puc_lib._paper.workspace import Grid
+from puc_lib._paper.selection import Grid
 from puc_lib.benchmark import Sizes, Task
 from puc_studies import gains, tilts
 

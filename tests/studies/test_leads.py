@@ -5,7 +5,7 @@ import pytest
 
 from puc_lib._common.basis import GaussianBasis
 from puc_lib._paper.least_squares import pu_terms
-from puc_lib._paper.workspace import Grid, Workspace
+from puc_lib._paper.selection import Grid, Workspace
 from puc_lib.benchmark import load_task
 from puc_lib.risks import pu_risk
 from puc_studies.leads import draw, tuned_on_squared_loss

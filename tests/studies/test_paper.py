@@ -3,7 +3,7 @@ import pytest
 
 from puc_lib import PUcClassifier, PUClassifier, PUcTeClassifier, estimate_prior
 from puc_lib._paper.least_squares import pu_terms
-from puc_lib._paper.workspace import Grid
+from puc_lib._paper.selection import Grid
 from puc_lib.benchmark import Sizes, Task, load_task, median_split
 from puc_studies import factors, paper, reconstruction, search
 from puc_studies.scalings import guessed_ranges

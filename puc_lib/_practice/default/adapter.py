@@ -10,15 +10,16 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit, logit
 from sklearn import config_context, get_config
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags
 from sklearn.utils.metadata_routing import get_routing_for_object
-from sklearn.utils.validation import has_fit_parameter
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
+from puc_lib._common import inputs
 from puc_lib._common.encoder import ColumnWarning, TableEncoder
-from puc_lib._common.inputs import as_table, check_count, is_raw, match_columns, n_axes, take_rows
-from puc_lib._common.samples import Samples
+from puc_lib._common.inputs import take_rows
+from puc_lib._common.samples import Samples, unwrapped, with_input_tags
 from puc_lib._practice.default.calibrated import CalibratedPUClassifier, evenly_labelled
 from puc_lib._practice.default.folds import is_whole, tabulate
 from puc_lib._practice.default.held_out import FoldModels, HeldOut, Scorer, label_ceiling
@@ -27,6 +28,26 @@ from puc_lib._practice.shift.weights import importance_weights
 
 _SUREST = 1e-4  # chances are drawn this far in from 0 and 1, which keeps their order
 _MOST_REPEATS = 20  # on average; heavier whole weights are passed on as weights
+
+
+class _StandIn(TransformerMixin, BaseEstimator):
+    """Encodes raw input only to find copies and importance weights.
+
+    The classifier reads the columns for itself, so a column that this cannot use is no loss.
+    """
+
+    def fit(self, X: Any, y: Any = None) -> "_StandIn":
+        with warnings.catch_warnings(action="ignore", category=ColumnWarning):
+            self.encoder_ = TableEncoder().fit(pd.DataFrame(X))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        with warnings.catch_warnings(action="ignore", category=ColumnWarning):
+            return self.encoder_.transform(pd.DataFrame(X, columns=list(self.encoder_.kinds_)))
+
+
+def _stand_in(X: Any, X_target: Any) -> _StandIn | None:
+    return _StandIn() if inputs.holds_more_than_numbers(X, X_target) else None
 
 
 @dataclass(eq=False, repr=False)
@@ -63,7 +84,7 @@ class PUAdapter(CalibratedPUClassifier):
         Cloned, fitted on ``X``, and applied to every table, the target included. With None, a
         data frame, an array with gaps or a list of texts reaches the classifier as it is.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     random_state : int, generator or None
         The random seed. The same seed gives the same scores. It also seeds the classifier,
         wherever that has a ``random_state`` of None.
@@ -77,7 +98,7 @@ class PUAdapter(CalibratedPUClassifier):
     weights_ : array
         The importance weight of each row of ``X``.
     classes_ : array
-        The two labels, with the positive one last.
+        The two labels, sorted.
     prior_ : float
         The source's prior, as given or estimated.
     prior_interval_ : PriorInterval
@@ -109,54 +130,54 @@ class PUAdapter(CalibratedPUClassifier):
     alpha: float | None = None
     n_folds: int = 5
 
-    def _read_fit(self, X: Any, y: Any, X_target: Any = None, **per_row: Any) -> Samples:
-        check_count("n_folds", self.n_folds, 2)
+    _choose_encoder = staticmethod(_stand_in)
+
+    def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
+        inputs.check_count("n_folds", self.n_folds, 2)
         if not hasattr(self.estimator, "predict_proba"):
             raise ValueError(
                 f"estimator must be a classifier with predict_proba, which {self.estimator!r} "
                 "lacks. CalibratedClassifierCV adds it to any classifier."
             )
-        # The classifier reads raw columns for itself, so it loses none that the encoding does.
-        action: Any = "ignore" if self.preprocessor is None else None
-        with warnings.catch_warnings(action=action, category=ColumnWarning):
-            return super()._read_fit(X, y, X_target, **per_row)
-
-    def _default_preprocessor(self, X: Any) -> Any:
-        """Raw input is encoded only to find copies and importance weights."""
-        if n_axes(X) == 1 and isinstance(next(iter(X), None), str):
-            return make_pipeline(FunctionTransformer(pd.DataFrame), TableEncoder())
-        return TableEncoder() if _is_raw(X) else None
-
-    def _transform(self, X: Any, name: str) -> Any:
-        """The target's array may have gaps, even if the source's had none."""
-        if self.preprocessor_ is None and not self._columns and _is_raw(X):
-            X = pd.DataFrame(X, dtype=float).pipe(lambda frame: frame.fillna(frame.median()))
-        return super()._transform(X, name)
-
-    def _for_model(self, X: Any, rows: Any = None) -> Any:
-        """Frames and raw input stay as they are, unless a preprocessor was given."""
-        X = match_columns(as_table(X), self._columns, "X")
-        if self.preprocessor is not None or not (self.preprocessor_ or self._columns or _is_raw(X)):
-            return self._transform(X, "X") if rows is None else rows
-        if self._columns and not hasattr(X, "columns"):
-            return pd.DataFrame(X, columns=self._columns)
-        return X
-
-    def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
         even, take = evenly_labelled(samples)
-        rows, keys = self._for_model(X, samples.rows), None
-        if self.preprocessor is None and self.preprocessor_ is not None:
-            # The encoding can lose differences between rows that the learner sees.
-            frame = pd.DataFrame(rows)  # an array's objects may not be hashable, as categories are
-            keys = pd.util.hash_pandas_object(frame, index=False, categorize=bool(self._columns))
-            keys = keys.to_numpy()[take]
+        rows, target, keys = samples.rows, samples.target, None
+        self._columns = samples.reader.columns
+        if self.preprocessor is None:
+            rows = _as_given(X, self._columns)
+            target = None if X_target is None else _as_given(unwrapped(X_target, X), self._columns)
+        if isinstance(samples.reader.preprocessor, _StandIn):
+            # The encoding can lose differences between rows that the classifier sees. An array's
+            # objects may not be hashable, as categories have to be.
+            has_names = self._columns is not None
+            hashes = pd.util.hash_pandas_object(pd.DataFrame(rows), False, categorize=has_names)
+            keys = hashes.to_numpy()[take]
         self.weights_ = importance_weights(samples, self.alpha, type(self).__name__)
         learner = _Learner(self, take_rows(rows, take), even, keys, self.weights_[take])
         self.estimator_ = learner.classifier
-        return learner, None if X_target is None else self._for_model(self._unwrapped(X_target))
+        return learner, target
 
-    def _first_step(self) -> Any:
-        return self.estimator if self.preprocessor is None else self.preprocessor
+    def _scores(self, X: Any) -> np.ndarray:
+        if self.preprocessor is not None:
+            return super()._scores(X)
+        check_is_fitted(self)
+        rows = _as_given(X, self._columns)
+        if len(inputs.shape_of(rows)) == 2:  # the classifier itself judges a list
+            validate_data(self, rows, reset=False, skip_check_array=True)
+        return self._model(rows)
+
+    def __sklearn_tags__(self) -> Tags:
+        first_step = self.estimator if self.preprocessor is None else self.preprocessor
+        return with_input_tags(super().__sklearn_tags__(), first_step)
+
+
+def _as_given(X: Any, columns: list[Any] | None) -> Any:
+    """A table as the classifier gets it: unchanged, but with the columns that ``fit`` saw."""
+    X = inputs.match_columns(inputs.as_table(X), columns, "X")
+    if columns is not None:
+        return pd.DataFrame(X, columns=columns)
+    if sparse.issparse(X):
+        return sparse.csr_array(X)
+    return X if len(inputs.shape_of(X)) == 1 else np.asarray(X)
 
 
 class _Learner(HeldOut):
@@ -213,13 +234,6 @@ def _seeded(estimator: Any, seed: int) -> Any:
     parameters = estimator.get_params().items()
     unset = [name for name, value in parameters if name.endswith("random_state") and value is None]
     return clone(estimator).set_params(**dict.fromkeys(unset, seed % 2**31))
-
-
-def _is_raw(X: Any) -> bool:
-    """Whether a frame, or else a dense array, has gaps or text."""
-    if isinstance(X, pd.DataFrame) or n_axes(X) != 2 or sparse.issparse(X):
-        return is_raw(X)
-    return is_raw(pd.DataFrame(np.asarray(X), copy=False).infer_objects())
 
 
 def _takes_groups(estimator: Any) -> bool:

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from puc_lib._common.base import NO_OVERLAP, NO_TARGET, no_overlap
-from puc_lib._common.basis import stack
+from puc_lib._common.basis import no_overlap, stack
 from puc_lib._common.inputs import warn
-from puc_lib._common.samples import Samples
+from puc_lib._common.samples import NO_OVERLAP, Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._common.scaling import column_scales, rescale
 from puc_lib._practice.default.blend import Blend
@@ -45,9 +44,9 @@ class AutoPUClassifier(CalibratedPUClassifier):
     preprocessor : transformer or None
         Cloned, fitted on ``X``, and applied to every table, the target included. With None,
         numbers may be on any scale, dense or sparse, and a data frame with text, categories, dates
-        or gaps goes through ``tables.TableEncoder``.
+        or gaps goes through ``TableEncoder``.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     random_state : int, generator or None
         The random seed. The same seed gives the same scores.
     n_jobs : int or None
@@ -56,7 +55,7 @@ class AutoPUClassifier(CalibratedPUClassifier):
     Attributes
     ----------
     classes_ : array
-        The two labels, with the positive one last.
+        The two labels, sorted.
     prior_ : float
         The source's prior, as given or estimated.
     prior_interval_ : PriorInterval
@@ -86,10 +85,8 @@ class AutoPUClassifier(CalibratedPUClassifier):
     prior: float | None = None
 
     def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
-        even = evenly_labelled(samples)[0]
-        if samples.target is None:
-            warn(NO_TARGET.format(type(self).__name__))
-        elif _is_apart(samples):
+        even, _ = evenly_labelled(samples)
+        if samples.target is not None and _is_apart(samples):
             warn(NO_OVERLAP)
         return Blend(even, n_jobs=self.n_jobs), samples.target
 

@@ -8,12 +8,17 @@ import numpy as np
 from scipy.special import expit, logit
 
 from puc_lib._common.base import LogOddsClassifier
-from puc_lib._common.basis import Matrix
-from puc_lib._common.inputs import check_prior, is_raw, take_rows, warn
-from puc_lib._common.samples import Samples
+from puc_lib._common.inputs import check_prior, take_rows
+from puc_lib._common.samples import (
+    Samples,
+    frame_encoder,
+    read_samples,
+    remember_table,
+    source_prior,
+)
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._practice.default.held_out import HeldOut
-from puc_lib._practice.prior.interval import PriorInterval, doubt_of
+from puc_lib._practice.prior.interval import PriorInterval, warn_of_doubt
 from puc_lib._slides.likelihood import level
 
 _TARGET_ROWS = 50_000  # enough to match a target prior to a fifth of a point
@@ -24,7 +29,7 @@ class CalibratedPUClassifier(LogOddsClassifier):
     """A subclass's ``_learn`` gives held-out scores of the label. The rest is done here."""
 
     __metadata_request__fit = {"X_target": True}
-    _encodes = True
+    _choose_encoder = staticmethod(frame_encoder)
 
     target_prior: float | None = None
     scenario: str = "case-control"
@@ -63,72 +68,74 @@ class CalibratedPUClassifier(LogOddsClassifier):
         checked : array or None
             1, 0, or NaN where nobody looked: true classes of some rows, for the prior.
         """
-        prior = check_prior("prior", self.prior)
         check_prior("target_prior", self.target_prior)
-        per_row = {"groups": groups, "propensity": propensity, "checked": checked}
-        samples = self._read_fit(X, y, X_target, sample_weight=sample_weight, **per_row)
+        samples = read_samples(
+            self,
+            X,
+            y,
+            X_target,
+            self._choose_encoder,
+            sample_weight=sample_weight,
+            groups=groups,
+            propensity=propensity,
+            checked=checked,
+        )
+        given = None if self.prior is None else source_prior(self.prior, samples)
         if samples.groups is not None and samples.groups.max() == 0:
             raise ValueError("groups puts every row in one group, so no row can be held out.")
 
         held_out, target = self._learn(samples, X, X_target)
-        self._held_out, self._at_target = held_out, None
-        self._labelled, self._propensity = samples.labelled, samples.propensity
+        self._held_out = held_out
+        self._labelled = samples.labelled
+        self._propensity = samples.propensity
+        self._at_target = None
         if self.target_prior is not None and samples.target is not None:
-            few = np.arange(samples.target.shape[0])
-            few = subsample(few, _TARGET_ROWS, stream(samples.seed, "cut"))
+            everyone = np.arange(samples.target.shape[0])
+            few = subsample(everyone, _TARGET_ROWS, stream(samples.seed, "cut"))
             self._at_target = held_out(take_rows(target, few))
 
         if samples.propensity is not None and samples.population.all():
             self.prior_interval_ = _counted_prior(samples, held_out.groups[-len(self._labelled) :])
         else:
             self.prior_interval_ = held_out.prior_interval(samples.checked)
-        prior = prior and self._source_prior(samples)
-        if doubt := doubt_of(self.prior_interval_, prior):
-            warn(doubt)
-        return self._calibrate(prior or self.prior_interval_.estimate)
+        warn_of_doubt(self.prior_interval_, given)
+        self._calibrate(given or self.prior_interval_.estimate)
+        remember_table(self, samples.reader, samples.labels)
+        return self
 
     def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
         """The learner of ``evenly_labelled(samples)``, and the target in the form that it takes."""
         raise NotImplementedError
 
-    def _read_source(self, X: Any, y: Any = None) -> Matrix:
-        rows, self._medians = super()._read_source(X, y), None
-        if self.preprocessor_ is None and self._columns and not self._sparse:
-            self._medians = dict(zip(self._columns, np.median(rows, axis=0), strict=True))
-        return rows
-
-    def _transform(self, X: Any, name: str) -> Matrix:
-        """New rows of a data frame may have gaps, even if the training rows had none."""
-        if self._medians and is_raw(X):
-            X = X.astype(dict.fromkeys(X.select_dtypes(["number", "bool"]), float))
-            X = X.fillna(self._medians)
-        return super()._transform(X, name)
-
-    def _calibrate(self, prior: float) -> Self:
-        held_out, self._shift = self._held_out, 0.0
-        self._link = held_out.link(prior)
-        if self.target_prior is not None and self._at_target is not None:
-            self._shift = level(self._link(self._at_target), self.target_prior)
-        elif self.target_prior is not None:
+    def _calibrate(self, prior: float) -> None:
+        """Turn the learner's scores into log-odds, which is all that the prior is needed for."""
+        self.prior_ = prior
+        self._link = self._held_out.link(prior)
+        if self.target_prior is None:
+            self._shift = 0.0
+        elif self._at_target is None:
             self._shift = logit(self.target_prior) - logit(prior)
+        else:
+            self._shift = level(self._link(self._at_target), self.target_prior)
 
-        log_odds = self._link(held_out.scores[-len(self._labelled) :])
+        log_odds = self._link(self._held_out.scores[-len(self._labelled) :])
         if self._propensity is not None and self.scenario == "single-sample":
             with np.errstate(divide="ignore"):
                 hidden = expit(log_odds + np.log1p(-self._propensity))
         else:
-            hidden = held_out.table.design.chance_if_unlabelled(log_odds, prior)
+            hidden = self._held_out.table.design.chance_if_unlabelled(log_odds, prior)
         self.held_out_decision_ = log_odds
         self.held_out_proba_ = np.where(self._labelled, 1.0, hidden)
-        self.prior_ = prior
-        return self
-
-    def _with_prior(self, prior: float) -> Self:
-        """A copy under another prior. Nothing is learnt again."""
-        return copy.copy(self)._calibrate(prior)
 
     def _model(self, rows: Any) -> np.ndarray:
         return self._link(self._held_out(rows)) + self._shift
+
+
+def with_priors(model: Any, prior: float, target_prior: float | None = None) -> Any:
+    """A copy of a fitted classifier under other priors. Nothing is learnt again."""
+    model = copy.copy(model).set_params(target_prior=target_prior)
+    model._calibrate(prior)
+    return model
 
 
 def evenly_labelled(samples: Samples) -> tuple[Samples, np.ndarray]:
@@ -152,18 +159,22 @@ def evenly_labelled(samples: Samples) -> tuple[Samples, np.ndarray]:
             "Leave those rows out, or use PULogisticRegression, which extrapolates to them."
         )
     again = np.flatnonzero(samples.labelled & samples.population)
-    take, s = np.r_[again, take], np.r_[np.ones(len(again), bool), ~samples.population]
-    return replace(samples.take(take), labelled=s, scenario="case-control").untilted(), take
+    take = np.concatenate([again, take])
+    labelled = np.concatenate([np.ones(len(again), bool), ~samples.population])
+    paired = replace(samples.take(take), labelled=labelled, scenario="case-control")
+    return paired.untilted(), take
 
 
 def _counted_prior(samples: Samples, groups: np.ndarray) -> PriorInterval:
     """In a single sample the prior is the mean of s / e (Horvitz and Thompson 1952)."""
-    found, weights = samples.labelled / samples.propensity, samples.weights
+    found = samples.labelled / samples.propensity
+    weights = samples.weights
     mean = np.average(found, weights=weights)
     error = np.linalg.norm(np.bincount(groups, weights * (found - mean))) / weights.sum()
-    ends = mean * np.exp(np.array([0, -1.96, 1.96]) * error / mean)
-    estimate, low, high = np.minimum(ends, 0.99).tolist()
-    message = "The propensities fix the prior, if they are right."
+    factor = np.exp(1.96 * error / mean)  # the interval is symmetric in the logarithm
+    estimate, low, high = np.minimum([mean, mean / factor, mean * factor], 0.99).tolist()
     if high > 1.5 * low:
         message = "The prior is known only loosely, since a few labelled rows stand for many."
-    return PriorInterval(estimate, low, high, high <= 1.5 * low, message)
+        return PriorInterval(estimate, low, high, False, message)
+    message = "The propensities fix the prior, if they are right."
+    return PriorInterval(estimate, low, high, True, message)

@@ -13,9 +13,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from puc_lib._common.copies import distinct, equal_by_chance, is_nested, near_copies, partial_copies
-from puc_lib._common.population import Design
 from puc_lib._common.samples import Samples
-from puc_lib._common.sampling import stream
+from puc_lib._common.sampling import Design, stream
 
 _MOST_ENTRIES = 2**20  # weights that count more rows than this are split less finely
 _LARGEST_CHAIN = 0.1  # the share of a table that copies may chain into one group

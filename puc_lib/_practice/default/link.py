@@ -4,7 +4,7 @@ import numpy as np
 from scipy import optimize
 from scipy.special import log_expit
 
-from puc_lib._common.population import Design
+from puc_lib._common.sampling import Design
 from puc_lib._slides import likelihood
 
 _FLATTEST = 0.02  # the least slope, so that a link keeps the order of the scores

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.special import expit
 
 from puc_lib._common.inputs import check_choice, warn
-from puc_lib._common.samples import Reader, Samples
+from puc_lib._common.samples import Samples, Settings, frame_encoder, read_samples
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._paper.kernel_mean import MOST_ROWS, km_prior
 from puc_lib._practice.default.blend import Blend
 from puc_lib._practice.default.held_out import HeldOut
-from puc_lib._practice.prior.interval import PriorInterval, doubt_of
+from puc_lib._practice.prior.interval import PriorInterval, warn_of_doubt
 
 METHODS = ("bbe", "km1", "km2", "elkan-noto", "roc")
 # Garg et al. give the bound's slack a weight of 1.01, which suits thousands of positives. With
@@ -87,8 +87,8 @@ def estimate_prior(
     check_choice("method", method, METHODS)
     if checked is not None and method != "roc":
         raise ValueError(f"method={method!r} cannot use checked. Leave method at its default.")
-    reader = Reader(scenario, preprocessor, pos_label, random_state)
-    samples = reader.read(X, y, groups=groups, checked=checked)
+    settings = Settings(scenario, preprocessor, pos_label, random_state)
+    samples = read_samples(settings, X, y, None, frame_encoder, groups=groups, checked=checked)
     if method == "roc":
         return default_prior(samples)
     if method in ("bbe", "elkan-noto"):
@@ -165,8 +165,17 @@ def prior_interval(
     >>> found.identified, round(found.estimate, 1)
     (True, 0.2)
     """
-    reader = Reader(scenario, preprocessor, pos_label, random_state)
-    samples = reader.read(X, y, groups=groups, checked=checked, sample_weight=sample_weight)
+    settings = Settings(scenario, preprocessor, pos_label, random_state)
+    samples = read_samples(
+        settings,
+        X,
+        y,
+        None,
+        frame_encoder,
+        groups=groups,
+        checked=checked,
+        sample_weight=sample_weight,
+    )
     interval = prior_of(samples)
     if interval.warning:
         warn(interval.warning)
@@ -181,8 +190,7 @@ def prior_of(samples: Samples) -> PriorInterval:
 def default_prior(samples: Samples) -> float:
     """What ``prior=None`` uses."""
     interval = prior_of(samples)
-    if doubt := doubt_of(interval):
-        warn(doubt)
+    warn_of_doubt(interval)
     return interval.estimate
 
 

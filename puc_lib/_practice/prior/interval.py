@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from puc_lib._common.population import Design
+from puc_lib._common.inputs import warn
+from puc_lib._common.sampling import Design
 from puc_lib._practice.prior import mixture
 from puc_lib._practice.prior.mixture import Scores, band_edges, counted_belief, fit_mixture
 from puc_lib._practice.prior.spot_checks import BELIEVED_ABOVE, FEWEST_HITS, REFUSED_BELOW, Checks
@@ -161,6 +162,12 @@ def doubt_of(interval: PriorInterval, given: float | None = None) -> str | None:
     if given is None:
         return interval.warning if interval.identified else interval.message
     return interval.objection(given) or interval.warning
+
+
+def warn_of_doubt(interval: PriorInterval, given: float | None = None) -> None:
+    doubt = doubt_of(interval, given)
+    if doubt:
+        warn(doubt)
 
 
 def with_ends(interval: PriorInterval, estimate: float, low: float, high: float) -> PriorInterval:

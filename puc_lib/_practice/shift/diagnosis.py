@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from puc_lib._common.inputs import check_prior
-from puc_lib._common.samples import Reader, Samples
+from puc_lib._common.samples import Samples, Settings, frame_encoder, read_samples
 from puc_lib._practice.prior.estimate import prior_of
 from puc_lib._practice.shift.measure import Shift
 
@@ -98,7 +98,7 @@ def diagnose_shift(
         Cloned, fitted on ``X``, and applied to both tables. A data frame with text, dates or gaps
         needs none.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     random_state : int, generator or None
         The random seed.
 
@@ -132,9 +132,11 @@ def diagnose_shift(
     if X_target is None:
         raise ValueError("diagnose_shift needs X_target, the rows to compare X with.")
     prior = check_prior("prior", prior)
-    reader = Reader(scenario, preprocessor, pos_label, random_state)
-    samples = reader.read(X, y, X_target, groups=groups)
-    names = reader.feature_names() or [f"x{column}" for column in range(samples.rows.shape[1])]
+    settings = Settings(scenario, preprocessor, pos_label, random_state)
+    samples = read_samples(settings, X, y, X_target, frame_encoder, groups=groups)
+    names = samples.reader.feature_names()
+    if names is None:
+        names = [f"x{column}" for column in range(samples.rows.shape[1])]
     shift = Shift(samples)
     explained = prior_of(samples.against_target()).estimate
     advice = f"No shift is detectable, so nothing needs correcting. Use {_DEFAULT}."

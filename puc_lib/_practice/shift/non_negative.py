@@ -23,8 +23,9 @@ from sklearn.utils import Tags
 
 from puc_lib._common.base import LogOddsClassifier
 from puc_lib._common.basis import Matrix, Model, gaussian, median_distance, squared_distances
+from puc_lib._common.samples import read_samples, remember_table, source_prior
 from puc_lib._common.scaling import column_scales, rescale
-from puc_lib._paper.workspace import read_grid
+from puc_lib._paper.selection import read_grid
 from puc_lib._practice.shift.weights import importance_weights, merged
 from puc_lib._slides.likelihood import level
 from puc_lib._slides.newton import ascend, uphill
@@ -195,14 +196,14 @@ class NonNegativePUClassifier(LogOddsClassifier):
     preprocessor : transformer or None
         Cloned, fitted on ``X``, and applied to every table, the target included.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     random_state : int, generator or None
         The random seed. The same seed gives the same scores.
 
     Attributes
     ----------
     classes_ : array
-        The two labels, with the positive one last.
+        The two labels, sorted.
     prior_, ridge_ : float
         What was used.
     weights_ : array
@@ -237,8 +238,8 @@ class NonNegativePUClassifier(LogOddsClassifier):
         A row with a ``sample_weight`` of 3 counts exactly as three copies of it would.
         """
         grid = read_grid(self)
-        samples = self._read_fit(X, y, X_target, sample_weight=sample_weight)
-        prior = self._source_prior(samples)
+        samples = read_samples(self, X, y, X_target, sample_weight=sample_weight)
+        prior = source_prior(self.prior, samples)
         self.weights_ = importance_weights(samples, self.alpha, type(self).__name__)
         first, positive, population = merged(samples)
         rows, ratio = samples.rows[first], self.weights_[first]
@@ -247,6 +248,7 @@ class NonNegativePUClassifier(LogOddsClassifier):
         self.ridge_ = choose_ridge(risk, _RIDGES if self.ridges is None else grid.ridges)
         self._model = Model(basis, levelled(risk, minimise(risk, self.ridge_)))
         self.prior_ = prior
+        remember_table(self, samples.reader, samples.labels)
         return self
 
     def __sklearn_tags__(self) -> Tags:

@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.special import expit
 
+from puc_lib._common import inputs
 from puc_lib._common.encoder import TableEncoder
-from puc_lib._common.inputs import as_table, check_prior, is_raw, match_columns, read_labels, warn
-from puc_lib._common.samples import Reader, Samples
+from puc_lib._common.samples import Samples, Settings, read_samples
 from puc_lib._practice.default.blend import Blend
-from puc_lib._practice.prior.interval import doubt_of
+from puc_lib._practice.prior.interval import warn_of_doubt
 from puc_lib._practice.shift.measure import Shift
 
 _Z = 1.96
@@ -52,7 +51,8 @@ def evaluate_on_target(
     Parameters
     ----------
     classifier : fitted classifier
-        Anything with ``predict``. It gets ``X`` and ``X_target`` as they are.
+        Anything whose ``predict`` gives labels: those of ``y``, or else 1 or True for a positive.
+        It gets ``X`` and ``X_target`` as they are.
     X : array, data frame or sparse matrix
         Source rows that the classifier has not seen. A frame may have text, dates and gaps.
     y : array
@@ -69,7 +69,7 @@ def evaluate_on_target(
         Rows of ``X`` with the same value, such as one customer's, are held out and counted
         together.
     pos_label : object or None
-        The label of the positives, where it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     random_state : int, generator or None
         The random seed.
 
@@ -97,19 +97,13 @@ def evaluate_on_target(
     """
     if X_target is None:
         raise ValueError("evaluate_on_target needs X_target. For the source, see metrics.interval.")
-    prior, X = check_prior("prior", prior), as_table(X)
-    columns = list(X.columns) if hasattr(X, "columns") else None
-    X_target = match_columns(as_table(X_target), columns, "X_target")
-    source, target, encoder = X, X_target, None
-    if not sparse.issparse(X) and not sparse.issparse(X_target):
-        frames = [pd.DataFrame(table, columns=columns).infer_objects() for table in (X, X_target)]
-        if any(map(is_raw, frames)):
-            (source, target), encoder = frames, TableEncoder()
-    reader = Reader(scenario, encoder, pos_label, random_state)
-    samples, positive = reader.read(source, y, target, groups=groups), reader.classes_[1]
-    if positive not in list(classes := getattr(classifier, "classes_", [positive])):
-        positive = read_labels(classes, None)[0][1]
-    calls = [np.ravel(classifier.predict(rows)) == positive for rows in (X, X_target)]
+    prior = inputs.check_prior("prior", prior)
+    settings = Settings(scenario, None, pos_label, random_state)
+    samples = read_samples(settings, X, y, X_target, _encoder, groups=groups)
+    if prior is not None:
+        samples.design.refuse_impossible(prior, len(samples.labelled))
+    X_target = inputs.match_columns(X_target, samples.reader.columns, "X_target")
+    in_source, in_target = _calls(classifier, X, X_target, samples.labels)
     evidence = Evidence(samples)
     if evidence.outside > _MOST_OUTSIDE:
         raise ValueError(
@@ -119,9 +113,41 @@ def evaluate_on_target(
         )
     interval = evidence.held_out.prior_interval()
     priors = [prior] if prior else [interval.estimate, interval.low, interval.high]
-    if doubt := doubt_of(interval, prior):
-        warn(doubt)
-    return evidence.figures(calls[0], calls[1], priors)
+    warn_of_doubt(interval, prior)
+    return evidence.figures(in_source, in_target, priors)
+
+
+def _encoder(X: Any, X_target: Any) -> TableEncoder | None:
+    """The classifier may take gaps or text even in an array, so our own model has to as well."""
+    return TableEncoder() if inputs.holds_more_than_numbers(X, X_target) else None
+
+
+def _calls(classifier: Any, X: Any, X_target: Any, labels: np.ndarray) -> list[np.ndarray]:
+    """Which rows of each table the classifier calls positive. ``labels`` are those of ``y``."""
+    answers = [np.asarray(classifier.predict(rows)) for rows in (X, X_target)]
+    found = set(np.concatenate(answers).ravel().tolist())
+    classes = found | set(np.asarray(getattr(classifier, "classes_", [])).tolist())
+    if len(classes) > 2 or answers[0].size != inputs.shape_of(X)[0] or _are_scores(classes):
+        raise ValueError(
+            "The classifier's predict must give one of two labels for each row, but gives values "
+            f"such as {list(found)[:3]}. If those are scores or probabilities, wrap it in an "
+            "object whose predict compares them with a threshold."
+        )
+    other, positive = labels.tolist()
+    if classes <= {other, positive}:
+        return [answer.ravel() == positive for answer in answers]
+    if classes <= {0, 1} or classes <= {-1, 1}:
+        return [answer.ravel() == 1 for answer in answers]
+    names = sorted(classes, key=str)
+    raise ValueError(
+        f"The classifier's classes are {names}, but y holds {[other, positive]}, so we cannot tell "
+        "which class is the positive. Write y in the classifier's classes, with its positive "
+        "class for each labelled row and the other one elsewhere, and name that class in pos_label."
+    )
+
+
+def _are_scores(values: set[Any]) -> bool:
+    return any(isinstance(value, float) and not value.is_integer() for value in values)
 
 
 class Evidence:

@@ -1,29 +1,27 @@
 """Importance weights for a learner that takes a weight for each row."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from puc_lib._common.base import NO_OVERLAP, NO_TARGET
 from puc_lib._common.copies import distinct
-from puc_lib._common.inputs import warn
-from puc_lib._common.samples import Samples
+from puc_lib._common.inputs import check_alpha, warn
+from puc_lib._common.samples import NO_OVERLAP, NO_TARGET, Samples
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
 from puc_lib._common.scaling import column_scales, rescale
 from puc_lib._paper.ratio import RatioSearch
-from puc_lib._paper.workspace import Grid, Workspace
+from puc_lib._paper.selection import Grid, Workspace
 
 _PHASE = 0.5**0.5  # irrational, so that no step falls on the border between two rows
 
 
 def importance_weights(samples: Samples, alpha: Any, owner: str) -> np.ndarray:
     """RuLSIF's ratio at each row, with a mean of one over the population. None weights nothing."""
-    if not (alpha is None or (isinstance(alpha, Real) and 0 <= float(alpha) <= 1)):
-        raise ValueError(f"alpha must be None or a number between 0 and 1, not {alpha!r}.")
-    if alpha is not None and samples.target is None:
+    if alpha is None:
+        return np.ones(len(samples.labelled))
+    check_alpha(alpha)
+    if samples.target is None:
         warn(NO_TARGET.format(owner))
-    if alpha is None or samples.target is None:
         return np.ones(len(samples.labelled))
     first, positive, population = merged(samples)
     factors = column_scales(samples.rows[first])[0]
