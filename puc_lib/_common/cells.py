@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from dateutil import parser
 
-TEXT = "string[pyarrow]"  # leaner than Python's strings, and searched in bulk
+TEXT = "string"  # pandas keeps it in pyarrow where it can, which is lean and searches in bulk
 MISSING = {"", "na", "n/a", "n.a", "nan", "nat", "null", "<na>", "\\n", "-", "--", "–", "—", "?"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 UNKNOWN = {"unknown", "none", "missing", "not known"}  # gaps among numbers, but fair categories
@@ -134,7 +134,7 @@ def read_numbers(cells: pd.Series) -> pd.DataFrame:
         pattern = rf"-?([0-9]+|[1-9][0-9]{{0,2}}([{group}][0-9]{{3}})+)([{mark}][0-9]+)?"
         plain = cells.str.fullmatch(pattern).to_numpy(bool)
         digits = cells[plain].str.replace(group, "").str.replace(mark, ".")
-        read.loc[plain, mark] = digits.astype("float64[pyarrow]").to_numpy(float)
+        read.loc[plain, mark] = digits.astype("Float64").to_numpy(float)
     return _read_rest(cells, read, number_readings)
 
 

@@ -5,6 +5,7 @@ the two decimal marks, or the two orders of day and month.
 """
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,11 @@ SAMPLE = 200  # distinct cells: enough to meet a type that a column mostly has
 LIMIT = "^[<>≤≥]=? ?"  # as in a laboratory's "<0.25"
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces between words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+
+# What surveys, instruments and programs write where they have no data, with either sign.
+NO_DATA = [99, 999, 9999, 99999, 999999, 9999999, 99999999, 999999999, 99.9, 99.99, 999.9, 9999.9]
+NO_DATA += [777, 888, 997, 998, 7777, 8888, 9998, 32767, 32768, 65535, 2147483647, 2147483648]
+LARGEST_FLOAT32 = 3.4028e38  # which fills the gaps of rasters
 
 _WITH_UNIT = r"^(?:(eur|usd|gbp|chf) )?[<>≤≥= ]*[-+]?[\d.,]*\d ?([^\W\d][\w/]{0,4}|°[cf])?$"
 
@@ -93,3 +99,23 @@ def settle(read: pd.DataFrame, ways: set[str]) -> pd.Series:
 def moments(days: pd.Series) -> pd.Series:
     seconds = (days * 86_400).round().to_numpy().astype("timedelta64[s]")
     return pd.Series(np.datetime64(EPOCH, "s") + seconds, days.index)
+
+
+def ordinary_range(x: np.ndarray) -> tuple[float, float] | None:
+    """The range outside which a well-known code for no data is one, if ``x`` varies enough to tell.
+
+    It reaches twice the range of the other values beyond them, so a 99 among ages is an age. It
+    stops at zero if they are never negative.
+    """
+    values = np.setdiff1d(x[np.isfinite(x)], no_data_codes(x, (0, 0)))
+    if len(values) < 2:
+        return None
+    margin = 2 * np.ptp(values)
+    return 0 if values[0] >= 0 else values[0] - margin, values[-1] + margin
+
+
+def no_data_codes(x: Any, ordinary: tuple[float, float]) -> list[float]:
+    """The values of ``x`` outside the ``ordinary`` range that are well-known codes for no data."""
+    far = np.unique(x[(x < ordinary[0]) | (x > ordinary[1])])
+    rounded = np.abs(far).round(3)  # single precision holds 999.9 only to seven digits
+    return far[np.isin(rounded, NO_DATA) | np.isclose(rounded, LARGEST_FLOAT32, 1e-3)].tolist()

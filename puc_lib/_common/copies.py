@@ -5,6 +5,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.neighbors import NearestNeighbors
 
@@ -12,10 +13,14 @@ from puc_lib._common.basis import Matrix, row_blocks
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._common.scaling import Squash, column_scales
 
-_NEIGHBOURS = 24  # a row can have one near copy fewer than this
+_LARGEST_GROUP = 0.1  # the share of a table that one object, or a chain of copies, may make up
 # A row's copies are at most this share as far from it as the next row is. It takes clear gaps to
 # show that a table has copies, and then slighter ones are believed too.
-_CLEAR_GAP, _SLIGHT_GAP = 0.6, 0.8
+_CLEAR_GAP = 0.6
+_SLIGHT_GAP = 0.8
+_FEW_COPIES = 24  # more rows than this may be a cluster of unrelated ones, so they need a wide gap
+_WIDE_GAP = 0.25
+_MOST_COPIES = 400  # of one row, which bounds the time of the search
 _PROBES = 400  # labelled rows that are asked whether their near copies share their label
 _EXCESS = 0.1  # by how much more than other neighbours do; less than this leaks too little to see
 _KEY_COLUMNS = 6  # the most varied columns, which are tried as marks of an object
@@ -73,6 +78,37 @@ def is_nested(labelled: np.ndarray, unlabelled: np.ndarray) -> bool:
     return bool(holds_all and not equal_by_chance(labelled, unlabelled).all())
 
 
+def join_copies(
+    rows: Matrix,
+    value: np.ndarray,
+    labelled: np.ndarray,
+    unlabelled: np.ndarray,
+    groups: np.ndarray,
+    seed: int,
+) -> np.ndarray:
+    """The ``groups`` of some entries, joined where entries are equal or near copies.
+
+    ``rows`` are distinct, and have the counts ``labelled`` and ``unlabelled``. ``value`` says which
+    of them each entry equals. A kind of link that would chain much of the table together is left
+    out, since no fold could hold the result.
+    """
+    by_chance = equal_by_chance(labelled, unlabelled)
+    first = np.unique(value, return_index=True)[1]
+    copied = np.flatnonzero(~by_chance[value])
+    kinds_of_link = [np.array([copied, first[value[copied]]])]
+    if not by_chance.all():
+        shares = labelled / (labelled + unlabelled)
+        for pairs in (partial_copies(rows, shares), near_copies(rows, shares, seed)):
+            kinds_of_link.append(first[pairs[:, ~by_chance[pairs].any(axis=0)]])
+    for links in kinds_of_link:
+        graph = sparse.coo_array((np.ones(links.shape[1]), groups[links]), [groups.max() + 1] * 2)
+        joined = connected_components(graph, directed=False)[1][groups]
+        allowed = max(_LARGEST_GROUP * len(value), 2 * np.bincount(groups).max())
+        if np.bincount(joined).max() <= allowed:
+            groups = joined
+    return groups
+
+
 def near_copies(rows: Matrix, shares: np.ndarray, seed: int) -> np.ndarray:
     """Pairs of distinct rows that are near copies, with shape (2, pairs).
 
@@ -80,7 +116,9 @@ def near_copies(rows: Matrix, shares: np.ndarray, seed: int) -> np.ndarray:
     so there are copies only if the candidates of labelled rows are labelled clearly more often
     than the first row past the gap is. ``shares`` is the labelled share of each distinct row.
     """
-    rng, n_rows, none = stream(seed, "copies"), rows.shape[0], np.empty((2, 0), int)
+    rng = stream(seed, "copies")
+    n_rows = rows.shape[0]
+    none = np.empty((2, 0), int)
     if n_rows < 4:
         return none
     rows = Squash(subsample(rows, 10 * _PATCH_ROWS, rng))(rows)
@@ -105,9 +143,10 @@ def partial_copies(rows: Matrix, shares: np.ndarray) -> np.ndarray:
     """Pairs of distinct rows that describe one object, though some columns differ freely.
 
     A customer's rows share a birth date and an income, say, but not an amount. Such rows are found
-    by one or two columns on which only a few rows agree, and those nearly always in their label.
+    by one or two columns on which a small part of the table agrees, and nearly always in its label.
     """
-    best, most = np.empty((2, 0), int), 0.0
+    best = np.empty((2, 0), int)
+    most = 0.0
     if sparse.issparse(rows):
         return best
     variety = np.array([len(np.unique(column)) for column in rows[:: 1 + len(rows) // 5000].T])
@@ -116,24 +155,29 @@ def partial_copies(rows: Matrix, shares: np.ndarray) -> np.ndarray:
     codes = [code for code in codes if code.max() + 1 < len(rows)]  # else no two rows agree on it
     for one, other in combinations_with_replacement(codes, 2):
         marks = pd.factorize(one * len(rows) + other)[0]
-        sizes, labels = np.bincount(marks)[marks], np.bincount(marks, shares)[marks]
-        partnered = (sizes > 1) & (sizes <= _NEIGHBOURS)
+        sizes = np.bincount(marks)[marks]
+        labels = np.bincount(marks, shares)[marks]
+        partnered = (sizes > 1) & (sizes <= max(_FEW_COPIES, _LARGEST_GROUP * len(rows)))
         asked = partnered & (shares > 0)
         agreement = (labels - shares)[asked] / (sizes[asked] - 1)
         evidence = np.sum(agreement - max(_AGREEMENT, shares.mean() + _EXCESS))
         if asked.sum() >= _FEWEST_PARTNERS and evidence > most + 1e-9:
             first = np.unique(marks, return_index=True)[1]
-            best, most = np.array([np.flatnonzero(partnered), first[marks[partnered]]]), evidence
+            best = np.array([np.flatnonzero(partnered), first[marks[partnered]]])
+            most = evidence
     return best
 
 
 def _candidates(rows: Matrix, probes: np.ndarray, gap: float) -> tuple[np.ndarray, np.ndarray]:
     """Each probe's nearest other rows, and how many of them come before a gap."""
     search = NearestNeighbors(algorithm="brute").fit(rows)
-    distances, nearest = search.kneighbors(rows[probes], min(_NEIGHBOURS + 1, rows.shape[0] - 1))
+    reach = int(np.clip(_LARGEST_GROUP * rows.shape[0], _FEW_COPIES, _MOST_COPIES))
+    distances, nearest = search.kneighbors(rows[probes], min(reach + 1, rows.shape[0] - 1))
+    counts = np.arange(1, distances.shape[1] - 1)
+    needed = np.where(counts < _FEW_COPIES, gap, _WIDE_GAP)
+    before_gap = distances[:, 1:-1] < needed * distances[:, 2:]
     # The last gap counts, since a row's copies can lie at very different distances from it.
-    before_gap = distances[:, 1:-1] < gap * distances[:, 2:]
-    return nearest[:, 1:], (before_gap * np.arange(1, before_gap.shape[1] + 1)).max(axis=1)
+    return nearest[:, 1:], (before_gap * counts).max(axis=1)
 
 
 def _patches(rows: Matrix, rng: np.random.Generator) -> list[np.ndarray]:

@@ -1,36 +1,27 @@
-"""Turn the columns of a data frame into features on one scale. No label is used."""
+"""Turn the columns of a data frame into features on one scale."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from puc_lib._common import columns
-from puc_lib._common.cells import MISSING, TEXT, fold, quote
-from puc_lib._common.inputs import as_table, check_choice, match_columns, warn
-
-Features = Iterator[tuple[str, Any]]  # what to add to the column's name, and a value for each row
+from puc_lib._common import coders, columns, copies
+from puc_lib._common.cells import TEXT, quote
+from puc_lib._common.coders import FEWEST_ROWS, FOLDS, GAP
+from puc_lib._common.inputs import as_table, check_choice, match_columns, read_groups, warn
 
 KINDS = ("number", "date", "calendar", "category", "text")
-FEWEST_ROWS = 5  # for a category, word or gap to get a feature; fewer would only name their rows
-MOST_COMMON = 50  # categories or words with a feature each, which bounds the width of the result
-TOPICS = 30  # that stand for a larger vocabulary; few, since labelled positives are scarce
-MOST_TEXTS = 20_000  # to learn topics from, which bounds the time of a fit
+RATE = ", rate of marks"
+OVERDUE = 10  # marks that the newest rows should have had: by chance, none has odds of 1 in 20,000
 UNUSED = (
     "The columns {} give no feature: each is constant, or has no value or word in {} rows. If one "
     "holds amounts or dates, convert it with pandas.to_numeric or pandas.to_datetime."
 )
-
-# Where a script has no spaces, each character is a word. Other words end at a space or
-# punctuation: \w would also cut at the vowel signs of Hindi.
-_PUNCTUATION = r"!-/:-@\[-`{-~" + "\xa1-\xbf\u060c\u0964\u2000-\u206f\u3000-\u303f\uff01-\uff0f"
-_WORD = rf"[{columns.UNSPACED}]|[^\s{_PUNCTUATION}{columns.UNSPACED}]+"
 
 
 class ColumnWarning(UserWarning):
@@ -41,10 +32,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     """Encode a raw data frame as finite floats, for linear models and trees alike.
 
     ``fit`` learns each column from the training table and ``transform`` only applies what was
-    learnt, so a row's features never depend on the other rows. Nothing is random.
+    learnt, so a row's features never depend on the other new rows. Nothing is random.
 
     - A **number**, boolean, duration or time of day gets unit variance, with far tails drawn in.
-      A gap becomes the median.
+      A gap becomes the median. So does a well-known code for no data, such as -9999, that lies far
+      from the other values.
     - A **date** gives the date itself, and the weekend, season and time of day where the training
       table covers them. A **calendar** column gives those cycles without the date itself.
     - A **category** gives a feature for each of its 50 commonest values. If it has more, one
@@ -56,12 +48,23 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     to count, and a feature that is constant in training is left out. A column that gives no
     feature at all is named in a warning.
 
+    Given ``y``, with 1 for a labelled positive and 0 for any other row, two things change.
+
+    - A category with more than 50 recurring values gives each value's rate of marks. Only a value
+      with a fiftieth of the rows keeps a feature of its own. Each row, old or new, falls in one of
+      five folds by its content, and its rate comes from the training rows of the other four.
+      ``fit_transform`` also keeps a group or a set of near copies in one fold, so that no row's
+      rate knows its own mark. Rates that foretell the marks no better than chance are all zero.
+    - If the newest rows have no marks at all, a date gives only the weekend and the time of day.
+      Such rows are not marked *yet*, and a trend would rank them last.
+
     Parameters
     ----------
     kinds : dict, optional
         For some columns, one of "number", "date", "calendar", "category" and "text". The others go
         by their dtype. Strings are read as the cells of a file are, so ``"25/03/2004"`` is a date,
-        ``"1,234.5"`` a number, ``"01001"`` a category and ``"n/a"`` a gap.
+        ``"1,234.5"`` a number, ``"01001"`` a category and ``"n/a"`` a gap. A stated number keeps
+        its codes for no data as amounts, and a stated date keeps its trend.
 
     Attributes
     ----------
@@ -73,7 +76,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     Examples
     --------
     >>> import pandas as pd
-    >>> from puc_lib.tables import TableEncoder
+    >>> from puc_lib import TableEncoder
     >>> table = pd.DataFrame({"age": [30, 40, 50, None] * 5, "city": ["Hull", "York"] * 10})
     >>> encoder = TableEncoder().fit(table)
     >>> encoder.get_feature_names_out().tolist()
@@ -85,95 +88,226 @@ class TableEncoder(TransformerMixin, BaseEstimator):
     def __init__(self, kinds: Mapping[Any, str] | None = None) -> None:
         self.kinds = kinds
 
-    def fit(self, X: Any, y: Any = None) -> "TableEncoder":
-        """Learn the columns of ``X``. ``y`` is not used."""
-        frame, stated = _as_frame(X), dict(self.kinds or {})
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> "TableEncoder":
+        """Learn the columns of ``X``. The arguments are those of ``fit_transform``."""
+        self.fit_transform(X, y, groups)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> np.ndarray:
+        """Learn the columns of ``X``, and give its features.
+
+        ``y`` is used if it has two values, of which the greater is the mark. The marks of rows in
+        one of the ``groups`` never enter each other's features.
+        """
+        frame = _as_frame(X)
+        self.n_features_in_ = frame.shape[1]
+        if all(isinstance(name, str) for name in frame.columns):
+            self.feature_names_in_ = frame.columns.to_numpy(object)
+        stated = dict(self.kinds or {})
         for column, kind in stated.items():
             if column not in frame.columns:
                 raise ValueError(f"kinds names the column {column!r}, which X does not have.")
             check_choice(f"The kind of {column!r}", kind, KINDS)
-        self._readers = {name: _Reader(values, stated.get(name)) for name, values in frame.items()}
-        self.kinds_ = {name: reader.kind for name, reader in self._readers.items()}
-        typed = {name: read(frame[name]) for name, read in self._readers.items()}
-        self.n_features_in_ = frame.shape[1]
-        if all(isinstance(name, str) for name in frame.columns):
-            self.feature_names_in_ = frame.columns.to_numpy(object)
-        self._coders = {name: _coder(typed[name], kind) for name, kind in self.kinds_.items()}
-        self._features = [
-            (name, suffix)
-            for name, coder in self._coders.items()
-            for suffix, x in coder(typed[name])
-            if np.ptp(np.asarray(x, float)) > 0
-            and (suffix != " is missing" or x.sum() >= FEWEST_ROWS)
-        ]
+        marks = _marks(y, frame)
+        self._columns = {name: _Column(x, stated.get(name), marks) for name, x in frame.items()}
+        self.kinds_ = {name: column.kind for name, column in self._columns.items()}
+
+        features = {}
+        for name, column in self._columns.items():
+            for suffix, x in column.features(frame[name]):
+                if np.ptp(np.asarray(x, float)) > 0 and (suffix != GAP or x.sum() >= FEWEST_ROWS):
+                    features[name, suffix] = x
+        self._features = list(features)
+        matrix = _as_matrix(list(features.values()), len(frame))
+
+        self._rates = {}
+        places = self._places(frame)
+        if places:
+            folds = _training_folds(matrix, list(places.values()), marks, groups)
+            for name in places:
+                self._rates[name] = coders.held_out_rates(places[name], marks, folds)
+                self._features.append((name, RATE))
+            matrix = self._with_rates(matrix, places, folds)
+
         self.sources_ = pd.Series([name for name, _ in self._features], dtype=object).to_numpy()
-        if unused := frame.columns.difference(self.sources_, sort=False).tolist():
+        unused = frame.columns.difference(self.sources_, sort=False).tolist()
+        if unused:
             warn(UNUSED.format(unused, FEWEST_ROWS), ColumnWarning)
-        return self
+        return matrix
 
     def transform(self, X: Any) -> np.ndarray:
         """The features of each row of ``X``, whose columns may come in any order."""
         check_is_fitted(self)
         frame = _as_frame(match_columns(as_table(X), list(self.kinds_), "X"))
         if frame.shape[1] != self.n_features_in_:
-            raise ValueError(f"X has {frame.shape[1]} columns, but fit saw {self.n_features_in_}.")
-        positions = {feature: j for j, feature in enumerate(self._features)}
-        matrix = np.empty((len(frame), len(positions)), order="F")
-        for (name, coder), (_, values) in zip(self._coders.items(), frame.items(), strict=True):
-            for suffix, x in coder(self._readers[name](values)):
-                if (name, suffix) in positions:
-                    matrix[:, positions[name, suffix]] = x
-        return matrix
+            raise ValueError(
+                f"X has {frame.shape[1]} features, but TableEncoder is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        frame = frame.set_axis(list(self.kinds_), axis=1)
+        learnt = set(self._features)
+        features = []
+        for name, column in self._columns.items():
+            features += [
+                x for suffix, x in column.features(frame[name]) if (name, suffix) in learnt
+            ]
+        matrix = _as_matrix(features, len(frame))
+        places = self._places(frame)
+        if not places:
+            return matrix
+        keys = copies.hashes(np.column_stack([matrix, *places.values()]))
+        return self._with_rates(matrix, places, keys % FOLDS)
+
+    def _places(self, frame: pd.DataFrame) -> dict[Any, np.ndarray]:
+        """For each category that gets a rate, each row's place among its training values."""
+        return {
+            name: column.coder.places(frame[name])
+            for name, column in self._columns.items()
+            if column.kind == "category" and column.coder.is_rated
+        }
+
+    def _with_rates(self, matrix: np.ndarray, places: dict, folds: np.ndarray) -> np.ndarray:
+        rates = [self._rates[name][places[name], folds] for name in places]
+        return np.column_stack([matrix, *rates])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The name of each feature, which starts with that of its column."""
+        """The name of each feature, which starts with that of its column. No two are the same."""
         check_is_fitted(self)
         given = self.kinds_ if input_features is None else input_features
-        names = dict(zip(self.kinds_, given, strict=True))
-        return np.array([f"{names[name]}{suffix}" for name, suffix in self._features], object)
+        titles = dict(zip(self.kinds_, given, strict=True))
+        names: dict[str, None] = {}
+        for column, suffix in self._features:
+            name = f"{titles[column]}{suffix}"
+            while name in names or (suffix and name in self.kinds_):
+                name += "'"
+            names[name] = None
+        return np.array(list(names), object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.input_tags.categorical = True
         return tags
 
 
 def _as_frame(X: Any) -> pd.DataFrame:
     X = as_table(X)
-    if np.ndim(X) != 2 or 0 in np.shape(X):
-        raise ValueError(f"X must be a table with rows and columns, but has shape {np.shape(X)}.")
-    frame = pd.DataFrame(X, columns=getattr(X, "columns", None))
-    if frame.columns.has_duplicates:
-        raise ValueError(f"X has two columns {frame.columns[frame.columns.duplicated()][0]!r}.")
-    return frame
+    if not isinstance(X, pd.DataFrame):
+        dtype = object if isinstance(X, list) else None  # NumPy would turn numbers into strings
+        X = pd.DataFrame(check_array(X, dtype=dtype, ensure_all_finite=False))
+    if X.empty:
+        raise ValueError(f"X must be a table with rows and columns, but has shape {X.shape}.")
+    if X.columns.has_duplicates:
+        raise ValueError(f"X has two columns {X.columns[X.columns.duplicated()][0]!r}.")
+    return X
 
 
-class _Reader:
-    """Reads strings as numbers or dates, in the way and the unit of the training column."""
+def _as_matrix(features: list[Any], n_rows: int) -> np.ndarray:
+    return np.array(features, float).reshape(-1, n_rows).T
 
-    def __init__(self, values: pd.Series, stated: str | None) -> None:
-        self.kind = stated or _kind_of_dtype(values) or columns.guess_kind(_cells(values))
-        self.unit, self.ways = "", set[str]()
+
+def _marks(y: Any, frame: pd.DataFrame) -> Any:
+    """Which rows have the greater of the two values of ``y``. Any other ``y`` gives None."""
+    codes, values = pd.factorize(np.asarray(y).ravel(), sort=True)
+    if len(values) != 2:
+        return None
+    check_consistent_length(frame, codes)
+    return codes == 1
+
+
+def _training_folds(matrix: np.ndarray, places: list, marks: np.ndarray, groups: Any) -> np.ndarray:
+    """Each row's fold, which goes by its content and is shared with its group and its copies."""
+    keys = copies.hashes(np.column_stack([matrix, *places]))
+    _, first, value = np.unique(keys, return_index=True, return_inverse=True)
+    if len(first) < FOLDS * max(map(np.max, places)):
+        # The other columns barely vary, so the rows of one value would all fall in a few folds.
+        order = np.lexsort([marks, keys])
+        keys[order] = np.random.default_rng(0).integers(2**63, size=len(keys))
+    labelled = np.bincount(value, marks)
+    unlabelled = np.bincount(value, ~marks)
+    groups = np.arange(len(keys)) if groups is None else read_groups(groups, marks)
+    rows = np.column_stack([matrix[first], np.zeros(len(first))])  # there may be no other feature
+    groups = copies.join_copies(rows, value, labelled, unlabelled, groups, seed=0)
+    return (pd.Series(keys).groupby(groups).transform("min") % FOLDS).to_numpy(int)
+
+
+class _Column:
+    """One column's kind, the way and the unit in which it is written, and its coder."""
+
+    def __init__(self, values: pd.Series, stated: str | None, marks: Any) -> None:
+        self.kind = stated or kind_of_dtype(values) or columns.guess_kind(_cells(values))
+        self.unit = ""
+        self.ways: set[str] = set()
         if self._must_read(values):
-            self.unit = columns.unit_of(cells := _cells(values))
+            cells = _cells(values)
+            self.unit = columns.unit_of(cells)
             self.ways = columns.proved(columns.read_cells(cells, self.kind, self.unit))
+        self.ordinary = None  # the range of a number's values, without the codes for no data
+        if self.kind == "number" and not stated:
+            self.ordinary = columns.ordinary_range(coders.as_floats(self._typed(values)))
+        values = self._typed(values)
+
+        self.coder: Any
+        if self.kind == "number":
+            self.coder = coders.Numbers(values)
+        elif self.kind == "category":
+            self.coder = coders.Categories(values, marks is not None)
+        elif self.kind == "text":
+            self.coder = coders.Texts(values)
+        else:
+            self.coder = coders.Dates(values, trend=self.kind == "date", season=True)
+            if marks is not None and not stated and lacks_new_marks(self.coder.days(values), marks):
+                warn(
+                    f"The newest rows by column {values.name!r} have no marks, so the date itself "
+                    "is not used. To use it, state its kind in TableEncoder(kinds=).",
+                    ColumnWarning,
+                )
+                self.kind = "calendar"
+                self.coder = coders.Dates(values, trend=False, season=False)
+
+    def features(self, values: pd.Series) -> coders.Features:
+        return self.coder(self._typed(values))
 
     def _must_read(self, values: pd.Series) -> bool:
         wanted = "date" if self.kind == "calendar" else self.kind
-        return wanted not in ("category", "text", _kind_of_dtype(values))
+        return wanted not in ("category", "text", kind_of_dtype(values))
 
-    def __call__(self, values: pd.Series) -> pd.Series:
-        if not self._must_read(values):
-            return values
+    def _typed(self, values: pd.Series) -> pd.Series:
+        """The column with its strings read as in training, and with gaps for codes for no data."""
+        name = values.name
+        if self._must_read(values):
+            values = self._read(values).rename(name)
+        if self.ordinary:
+            x = pd.Series(coders.as_floats(values), name=name)
+            codes = columns.no_data_codes(x, self.ordinary)
+            _warn(name, pd.Series(codes).astype(str), "are codes for no data, and count as missing")
+            return x.mask(x.isin(codes))
+        return values
+
+    def _read(self, values: pd.Series) -> pd.Series:
         cells = _cells(values)
         read = columns.read_cells(cells, self.kind, self.unit)
-        x, unsure = columns.settle(read, self.ways), cells[columns.doubtful(read)]
+        x = columns.settle(read, self.ways)
         _warn(values.name, cells.drop(x.index), "cannot be read, and count as missing")
-        if len(self.ways) != 1:  # as in a comma-separated file, 1.234 raises no doubt
-            fault = "have two readings, and were read with a decimal point, or the day first"
-            _warn(values.name, unsure[~unsure.str.fullmatch(r"[^,/]*\d\.\d{3}\D*")], fault)
-        x = x if self.kind == "number" else columns.moments(x).dt.tz_localize("UTC")
+        unsure = cells[columns.doubtful(read)]
+        # As in a comma-separated file, 1.234 raises no doubt.
+        unsure = unsure[~unsure.str.fullmatch(r"[^,/]*\d\.\d{3}\D*")]
+        if len(self.ways) != 1 and len(unsure):
+            raise ValueError(
+                f"{quote(unsure.iloc[0])} in column {values.name!r} can be read in two ways. "
+                "Convert the column with pandas.to_numeric or pandas.to_datetime."
+            )
+        if self.kind != "number":
+            x = columns.moments(x).dt.tz_localize("UTC")
         return x.reindex(range(len(values)))
+
+
+def lacks_new_marks(days: pd.Series, marks: np.ndarray) -> bool:
+    """Whether too many rows are newer than the last mark for chance to have left them unmarked."""
+    last = days[marks].max()
+    n_older = max(np.sum(days <= last), 1)
+    return np.sum(days > last) * days[marks].count() / n_older > OVERDUE
 
 
 def _warn(name: Any, cells: pd.Series, fault: str) -> None:
@@ -182,8 +316,8 @@ def _warn(name: Any, cells: pd.Series, fault: str) -> None:
         warn(f"{some} {fault}.", ColumnWarning)
 
 
-def _kind_of_dtype(values: pd.Series) -> str | None:
-    """None for strings, and for a mixture of types."""
+def kind_of_dtype(values: pd.Series) -> str | None:
+    """The kind that a column's type shows. Strings, and a mixture of types, give None."""
     held = pd.api.types.infer_dtype(values)
     if held in ("datetime64", "datetime", "date", "period"):
         return "date"
@@ -192,141 +326,6 @@ def _kind_of_dtype(values: pd.Series) -> str | None:
     return "category" if held == "categorical" else None
 
 
-def _coder(values: pd.Series, kind: str) -> Any:
-    if kind in ("date", "calendar"):
-        return _Dates(values, trend=kind == "date")
-    return {"number": _Numbers, "category": _Categories, "text": _Texts}[kind](values)
-
-
-def _numbers(values: pd.Series) -> np.ndarray:
-    """Floats, with durations and times in hours, and NaN for anything else."""
-    if pd.api.types.infer_dtype(values) in ("timedelta64", "timedelta", "time"):
-        spans = values if values.dtype.kind == "m" else values.astype(str)
-        values = pd.to_timedelta(spans, errors="coerce") / pd.Timedelta(hours=1)
-    elif values.dtype.kind not in "biuf":
-        values = pd.to_numeric(values.astype(object), errors="coerce")
-    x = values.to_numpy(float, na_value=np.nan)
-    return np.where(np.abs(x) < 1e100, x, np.nan)
-
-
-def _strings(values: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    """Each row's place among the distinct cells, and their spellings by their folded forms.
-
-    A gap is "", and 2.0 is "2".
-    """
-    if values.dtype == object:  # may hold lists, which cannot be hashed
-        values = values.map(str, na_action="ignore")
-    codes, distinct = pd.factorize(values)
-    written = [re.sub(r"^(-?\d+)\.0$", r"\1", str(value).strip()) for value in [*distinct, ""]]
-    folded = pd.Index(["" if cell in MISSING else cell for cell in map(fold, written)], object)
-    return folded.factorize()[0][codes], pd.Series(written, folded)[~folded.duplicated()]
-
-
 def _cells(values: pd.Series) -> pd.Series:
-    codes, distinct = _strings(values)
+    codes, distinct = coders.as_strings(values)
     return pd.Series(pd.array(distinct.index, TEXT)[codes]).loc[lambda cells: cells != ""]
-
-
-class _Numbers:
-    """arcsinh about the median: linear in the bulk, so that one slip cannot set the scale."""
-
-    def __init__(self, values: pd.Series) -> None:
-        x = pd.Series(_numbers(values))
-        self.median = x.median() if x.notna().any() else 0.0
-        distances = (x - self.median).abs().loc[lambda d: d > 0]
-        self.width = 4 * max(distances.median(), 1e-100) if len(distances) else 1.0
-        squashed = self._squash(x.to_numpy())
-        if x.nunique() <= 2:  # 0 and 1, like a category
-            self.origin, self.scale = squashed.min(), np.ptp(squashed) or 1.0
-        else:
-            self.origin, self.scale = squashed.mean(), squashed.std()
-
-    def _squash(self, x: np.ndarray) -> np.ndarray:
-        return np.nan_to_num(np.arcsinh((x - self.median) / self.width))
-
-    def __call__(self, values: pd.Series) -> Features:
-        x = _numbers(values)
-        yield "", ((self._squash(x) - self.origin) / self.scale).round(9) + 0.0
-        yield " is missing", np.isnan(x)
-
-
-class _Dates:
-    """The date itself, and its place in each cycle that the training table covers."""
-
-    def __init__(self, values: pd.Series, trend: bool) -> None:
-        self.zone = values.dt.tz if values.dtype.kind == "M" else None
-        days = self._days(values)
-        self.trend = _Numbers(days) if trend else None
-        span = days.max() - days.min()
-        self.weekly = span >= 7
-        covered = {("season", 365.25): span >= 350, ("time of day", 1): (days % 1).nunique() > 1}
-        self.cycles = [cycle for cycle in covered if covered[cycle]]
-
-    def _days(self, values: pd.Series) -> pd.Series:
-        """Days since a Saturday, by the clocks of the training table's time zone."""
-        if values.dtype.kind != "M":
-            values = pd.to_datetime(values.astype(str), errors="coerce", format="ISO8601", utc=True)
-        if values.dt.tz is not None:
-            values = values.dt.tz_convert(self.zone or "UTC").dt.tz_localize(None)
-        seconds = values.to_numpy("datetime64[s]", na_value=np.datetime64("NaT", "s"))
-        return pd.Series((seconds - np.datetime64("2000-01-01")) / np.timedelta64(1, "D"))
-
-    def __call__(self, values: pd.Series) -> Features:
-        days = self._days(values)
-        yield from self.trend(days) if self.trend else [(" is missing", days.isna())]
-        if self.weekly:
-            yield " at a weekend", days // 1 % 7 < 2
-        for cycle, period in self.cycles:
-            angle = 2 * np.pi * (days % period) / period
-            yield f", {cycle} (sine)", (np.sin(angle) / 2).fillna(0.0).round(9)
-            yield f", {cycle} (cosine)", (np.cos(angle) / 2).fillna(0.0).round(9)
-
-
-class _Categories:
-    def __init__(self, values: pd.Series) -> None:
-        codes, distinct = _strings(values)
-        counts = pd.Series(np.bincount(codes, minlength=len(distinct)), distinct.index).drop("")
-        counts = counts[counts >= FEWEST_ROWS].sort_index()
-        self.counts = counts.sort_values(ascending=False, kind="stable")
-        self.names = distinct[self.counts.index[:MOST_COMMON]].tolist()
-
-    def __call__(self, values: pd.Series) -> Features:
-        codes, distinct = _strings(values)
-        places = self.counts.index.get_indexer(distinct.index)[codes]
-        for place, category in enumerate(self.names):
-            yield f" = {category}", places == place
-        if len(self.counts) > MOST_COMMON:
-            counts = np.append(self.counts, 1)[places]  # a rare or unseen value has place -1
-            yield ", how common", np.log(counts) / np.log(self.counts.iloc[0])
-        yield " is missing", (distinct.index == "")[codes]
-
-
-class _Texts:
-    def __init__(self, values: pd.Series) -> None:
-        codes, distinct = _strings(columns.thinned(values, MOST_TEXTS))
-        self.words = TfidfVectorizer(token_pattern=_WORD, min_df=FEWEST_ROWS, sublinear_tf=True)
-        self.names: list[str] = []
-        self.topics = None
-        try:
-            weights = self.words.fit_transform(distinct.index[codes])
-        except ValueError:  # no word is in enough rows
-            return
-        vocabulary = self.words.get_feature_names_out()
-        self.names = [f" has {word!r}" for word in vocabulary]
-        if len(vocabulary) > MOST_COMMON:
-            axes = TruncatedSVD(min(TOPICS, len(codes)), random_state=0).fit(weights).components_
-            # Together the topics vary as much as one number does.
-            self.topics = axes.T / (np.sqrt((weights @ axes.T).var(axis=0).sum()) or 1.0)
-            self.names = [
-                f", topic {k + 1} ({', '.join(vocabulary[np.argsort(-axis)[:3]])})"
-                for k, axis in enumerate(axes)
-            ]
-
-    def __call__(self, values: pd.Series) -> Features:
-        codes, distinct = _strings(values)
-        if self.names:
-            weights = self.words.transform(distinct.index)
-            table = (weights > 0).toarray() / 2 if self.topics is None else weights @ self.topics
-            for name, x in zip(self.names, table.T, strict=True):
-                yield name, x.round(9)[codes]
-        yield " is missing", (distinct.index == "")[codes]

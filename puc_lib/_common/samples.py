@@ -7,7 +7,6 @@ reads any new table in the same way.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from inspect import signature
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -178,10 +177,7 @@ def read_tables(
 
     if preprocessor is None:
         encoded = X
-    elif (
-        isinstance(preprocessor, TableEncoder)
-        and "groups" in signature(preprocessor.fit_transform).parameters
-    ):
+    elif isinstance(preprocessor, TableEncoder):
         encoded = preprocessor.fit_transform(X, y, groups=groups)
     else:
         encoded = preprocessor.fit_transform(X, y)

@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from sklearn.base import clone
+
 import puc_lib
 from puc_lib._common.inputs import check_choice, warn
 from puc_lib.benchmark import _methods as fitting
@@ -63,6 +65,7 @@ def compare(
         bold. ``PNClassifier`` and ``PNcClassifier`` are always among them.
     preprocessor : transformer or None
         Fitted on each trial's source rows and applied to all its samples, for every method.
+        A ``TableEncoder`` is given no labels.
     seed : int
         The random seed. With 0, the trials of a built-in task are those of the book's records.
     jobs : int
@@ -127,7 +130,9 @@ class Contest:
         return Experiment.on_tasks(name, text, tasks, self, trials, settings, seed=seed)
 
     def __call__(self, trial: Trial) -> list[Row]:
-        if self.preprocessor is not None:
+        if isinstance(self.preprocessor, puc_lib.TableEncoder):  # its features serve any labels
+            trial = trial.transformed(clone(self.preprocessor).fit(trial.pu_data()[0]).transform)
+        elif self.preprocessor is not None:
             fitted = fitting.fit(self.preprocessor, trial, priors="none")
             trial = trial.transformed(fitted.transform)
         rows = []

@@ -4,12 +4,14 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
 
 from puc_lib.tables import TableEncoder
 
@@ -126,7 +128,7 @@ def test_text_is_understood_beyond_its_commonest_words(letters, space):
         (TABLE, {"town": "words"}, "must be one of"),
         (TABLE[["town", "town"]], None, "two columns 'town'"),
         (TABLE[:0], None, "rows and columns"),
-        (["a", "b"], None, "rows and columns"),
+        (["a", "b"], None, "2D array"),
     ],
 )
 def test_bad_input_is_refused(X, kinds, message):
@@ -162,14 +164,48 @@ def test_new_rows_are_read_as_the_training_column_was(train, new, typed):
     assert ours.tolist() == expected.tolist()
 
 
-@pytest.mark.parametrize(
-    "cells, message",
-    [
-        (["01/02/2004", "03/04/2004"], "'01/02/2004', have two readings"),
-        (["1,234", "7"], "'1,234', have two readings"),
-        ([*map(str, range(20)), "refused"], "'refused', cannot be read"),
-    ],
-)
-def test_a_doubtful_cell_is_named(cells, message):
-    with pytest.warns(UserWarning, match=message):
+@pytest.mark.parametrize("cells", [["01/02/2004", "03/04/2004"], ["1,234", "7"]])
+def test_a_cell_with_two_readings_is_refused(cells):
+    with pytest.raises(ValueError, match=cells[0]):
         TableEncoder().fit(pd.DataFrame({"x": cells}))
+
+
+def test_a_cell_that_cannot_be_read_is_named():
+    with pytest.warns(UserWarning, match="'refused'"):
+        TableEncoder().fit(pd.DataFrame({"x": [*map(str, range(20)), "refused"]}))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_encoder_passes_the_checks_of_scikit_learn():
+    check_estimator(TableEncoder())
+
+
+def test_polars_gives_the_features_of_pandas():
+    table = GAPPY[["float", "nullable", "moment", "town", "note"]]
+    encoder = TableEncoder().fit(pl.from_pandas(table))
+    assert np.array_equal(encoder.transform(pl.from_pandas(table)), features(table))
+
+
+def test_no_two_features_have_one_name():
+    table = pd.DataFrame({"a": GAPPY["float"], "a is missing": whole})
+    encoded = features(table)
+    assert encoded.shape[1] == 3 and encoded.columns.is_unique
+    assert encoded["a is missing"].rank().equals(table["a is missing"].rank())
+
+
+@pytest.mark.parametrize("code", [9999, -999, -99, -32768, np.float32(999.9), -3.4028235e38])
+def test_a_far_code_for_no_data_is_a_gap_in_old_and_new_rows(code):
+    clean = pd.DataFrame({"x": whole % 40 + 0.5})
+    gappy, coded = (clean.mask(clean < 4, value) for value in (np.nan, code))
+    with pytest.warns(UserWarning, match="'x'"):
+        assert features(coded).equals(features(gappy))
+        assert features(clean, coded).equals(features(clean, gappy))
+    assert features(coded, kinds={"x": "number"}).shape[1] == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "x", [[99, *range(18, 60)], [999, *range(0, 500, 7)], [-99, *range(-50, 50)], [0, 99]]
+)
+def test_an_ordinary_value_is_no_code(x):
+    assert features(pd.DataFrame({"x": x * 5}))["x"].nunique() == len(x)
