@@ -2,6 +2,8 @@
 
 import pytest
 
+collect_ignore = ["puc_studies/network_listing.py"]  # it has no example, and imports PyTorch
+
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     for item in items:

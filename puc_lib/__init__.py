@@ -17,7 +17,9 @@ _MODULES = {
     "_paper.ratio": "RuLSIF",
     "_practice.default.adapter": "PUAdapter",
     "_practice.default.auto": "AutoPUClassifier",
+    "_practice.shift.classifier_ratio": "ClassifierRatio",
     "_practice.shift.diagnosis": "diagnose_shift",
+    "_practice.shift.headroom": "shift_headroom",
     "_practice.shift.non_negative": "NonNegativePUClassifier",
     "_practice.prior.estimate": "estimate_prior prior_interval",
     "_practice.prior.interval": "PriorInterval",
@@ -42,7 +44,9 @@ if TYPE_CHECKING:
     from puc_lib._practice.default.auto import AutoPUClassifier
     from puc_lib._practice.prior.estimate import estimate_prior, prior_interval
     from puc_lib._practice.prior.interval import PriorInterval
+    from puc_lib._practice.shift.classifier_ratio import ClassifierRatio
     from puc_lib._practice.shift.diagnosis import diagnose_shift
+    from puc_lib._practice.shift.headroom import shift_headroom
     from puc_lib._practice.shift.non_negative import NonNegativePUClassifier
     from puc_lib._practice.shift.target import evaluate_on_target
     from puc_lib._slides.logistic import PULogisticRegression

@@ -194,13 +194,13 @@ class _Learner(HeldOut):
             entries = entries.repeat(table.counts.astype(int))
             weights = importance[entries]
         entries, weights = entries[weights > 0], weights[weights > 0]
-        template, s = _seeded(adapter.estimator, samples.seed), table.s[entries].astype(int)
-        extra = {_keyword(template, "sample_weight"): weights} if np.ptp(weights) else {}
+        template, s = seeded(adapter.estimator, samples.seed), table.s[entries].astype(int)
+        extra = {fit_keyword(template, "sample_weight"): weights} if np.ptp(weights) else {}
         config = get_config()  # a thread starts with the defaults
         if samples.groups is not None and _takes_groups(template):
             # Only routing reaches every splitter, but it would also make each step ask for weights.
             config["enable_metadata_routing"] |= not extra
-            keyword = _keyword(template, "groups") if extra else "groups"
+            keyword = fit_keyword(template, "groups") if extra else "groups"
             extra[keyword] = samples.groups[table.take[entries]]
 
         def fitted(train: np.ndarray) -> Any:
@@ -209,7 +209,7 @@ class _Learner(HeldOut):
                 return clone(template).fit(X, s[train], **{k: extra[k][train] for k in extra})
 
         def learn(train: np.ndarray, fold: int) -> Scorer:
-            return partial(_log_odds, fitted(train))
+            return partial(log_odds, fitted(train))
 
         folds = FoldModels(learn, s, table.fold_keys[entries], adapter.n_folds, adapter.n_jobs)
         scores = folds(take_rows(rows, table.take), table.fold_keys)
@@ -221,15 +221,15 @@ class _Learner(HeldOut):
         self._keep(scores - self.origin, rows)
 
     def __call__(self, rows: Any) -> np.ndarray:
-        return self.stretch * _log_odds(self.classifier, rows) - self.origin
+        return self.stretch * log_odds(self.classifier, rows) - self.origin
 
 
-def _log_odds(classifier: Any, rows: Any) -> np.ndarray:
+def log_odds(classifier: Any, rows: Any) -> np.ndarray:
     chances = np.asarray(classifier.predict_proba(rows), float)[:, 1]
     return logit(_SUREST + (1 - 2 * _SUREST) * chances)
 
 
-def _seeded(estimator: Any, seed: int) -> Any:
+def seeded(estimator: Any, seed: int) -> Any:
     """A clone in which every random state that was None is the seed."""
     parameters = estimator.get_params().items()
     unset = [name for name, value in parameters if name.endswith("random_state") and value is None]
@@ -241,19 +241,19 @@ def _takes_groups(estimator: Any) -> bool:
     return bool(routed) or has_fit_parameter(estimator, "groups")
 
 
-def _keyword(estimator: Any, name: str) -> str:
+def fit_keyword(estimator: Any, name: str) -> str:
     """The argument of ``fit`` that carries ``name``. In a pipeline it goes to the last step."""
     if has_fit_parameter(estimator, name):
         return name
     if isinstance(estimator, Pipeline):
         step, last = estimator.steps[-1]
         routed = get_config()["enable_metadata_routing"]
-        return name if routed else f"{step}__{_keyword(last, name)}"
+        return name if routed else f"{step}__{fit_keyword(last, name)}"
     if hasattr(estimator, "cv") and name == "groups":
         return name
     if hasattr(estimator, "estimator") and has_fit_parameter(estimator, "params"):  # as a search
-        return _keyword(estimator.estimator, name)
+        return fit_keyword(estimator.estimator, name)
     raise ValueError(
-        f"{type(estimator).__name__} does not take {name}. Choose a classifier that does, or leave "
-        "out alpha, propensity and weights other than small whole numbers."
+        f"{type(estimator).__name__} does not take {name}. Choose a classifier that does. "
+        "PUAdapter needs it only for alpha, propensity and weights other than small whole numbers."
     )

@@ -86,12 +86,12 @@ class AutoPUClassifier(CalibratedPUClassifier):
 
     def _learn(self, samples: Samples, X: Any, X_target: Any) -> tuple[HeldOut, Any]:
         even, _ = evenly_labelled(samples)
-        if samples.target is not None and _is_apart(samples):
+        if samples.target is not None and is_apart(samples):
             warn(NO_OVERLAP)
         return Blend(even, n_jobs=self.n_jobs), samples.target
 
 
-def _is_apart(samples: Samples) -> bool:
+def is_apart(samples: Samples) -> bool:
     """Whether the target lies wholly outside the source, once the columns are in common units."""
     rng = stream(samples.seed, "overlap")
     source = samples.rows[subsample(np.flatnonzero(samples.population), TUNING_ROWS, rng)]

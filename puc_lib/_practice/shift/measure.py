@@ -1,17 +1,13 @@
 """How a target differs from a source, from a model that learns to tell them apart."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import stats
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 
 from puc_lib._common.basis import Matrix, row_blocks, spacing, squared_distances, stack
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import TUNING_ROWS, effective_sample_size, stream, subsample
 from puc_lib._common.scaling import column_scales, dense, rescale
-from puc_lib._practice.default.blend import Blend
+from puc_lib._practice.shift.classifier_ratio import ClassifierRatio
 
 # A shift counts once the AUC passes one half by this many standard errors (about one false alarm
 # in a hundred), and by enough to matter: at 0.53 the weights keep 99% of the effective sample.
@@ -34,32 +30,29 @@ class Shift:
         rows, population, groups = samples.rows, samples.population, samples.groups
         rng = stream(samples.seed, "diagnosis")
         seen = subsample(np.flatnonzero(population), TUNING_ROWS, rng)
-        source, target = rows[seen], subsample(samples.target, TUNING_ROWS, rng)
-        is_target = np.arange(len(seen) + target.shape[0]) >= len(seen)
-        sides = Samples(stack([source, target]), is_target, None, "single-sample", samples.seed)
-        if groups is not None:
-            both = np.r_[groups[seen], groups.max() + 1 + np.arange(target.shape[0])]
-            sides = replace(sides, groups=both)
-        model = Blend(sides, ceiling=1)
-        at_source, at_target = model.scores[~is_target], model.scores[is_target]
+        source = rows[seen]
+        target = subsample(samples.target, TUNING_ROWS, rng)
+        n_source, n_target = source.shape[0], target.shape[0]
+        ratio = ClassifierRatio()
+        if groups is None:
+            groups = np.arange(len(population))
+            ratio._learn(source, target, samples.seed)
+        else:
+            of_target = groups.max() + 1 + np.arange(n_target)
+            ratio._learn(source, target, samples.seed, np.concatenate([groups[seen], of_target]))
 
-        # Rescaling the scores to fit the held-out rows flattens the weights if nothing has moved.
-        rescaled = LogisticRegression().fit(model.scores[:, None], is_target)
-        slope = max(rescaled.coef_.item(), 0)
-        odds = rescaled.decision_function(at_target[:, None]) - np.log(len(at_target) / len(seen))
         # Every row is scored by one fold's models, and by those that never saw its group.
-        groups = np.arange(len(population)) if groups is None else groups
         fold_keys = np.arange(groups.max() + 1)
-        fold_keys[groups[seen]] = model.table.fold_keys[model.table.entry_of[~is_target]]
-        log_odds = model(rows, fold_keys[groups])
-        weights = np.exp(slope * np.minimum(log_odds - at_source.max(), 0))
-        self.weights = weights / weights[population].mean()
+        fold_keys[groups[seen]] = ratio._keys[:n_source]
+        odds = ratio._odds(rows, fold_keys[groups])
+        self.weights = odds / odds[population].mean()
         self.effective_sample_size = effective_sample_size(self.weights[population])
 
-        self.auc = max(float(roc_auc_score(is_target, model.scores)), 0.5)
-        noise = np.sqrt((1 / len(at_source) + 1 / len(at_target)) / 12)
+        self.auc = ratio.auc_
+        noise = np.sqrt((1 / n_source + 1 / n_target) / 12)
         self.detected = bool(self.auc - 0.5 >= max(_SMALLEST_EXCESS, _NOISE_MULTIPLE * noise))
-        is_outside = _is_far(source, target, groups[seen]) | (odds > np.log(_COMMONER))
+        is_rare_in_source = ratio._target_log_odds > np.log(_COMMONER * n_target / n_source)
+        is_outside = _is_far(source, target, groups[seen]) | is_rare_in_source
         self.outside_support = float(is_outside.mean())
         self.distances = _ks_distances(source, target)
 
