@@ -33,7 +33,8 @@ def squared_distances(rows: Matrix, centres: Matrix) -> np.ndarray:
     """Squared Euclidean distance from each row to each centre."""
     if not sparse.issparse(rows) and not sparse.issparse(centres):
         origin = centres.mean(axis=0)  # keeps the digits of columns far from zero, such as dates
-        rows, centres = rows - origin, centres - origin
+        rows = rows - origin
+        centres = centres - origin
     norms = row_norms(rows, squared=True)[:, None] + row_norms(centres, squared=True)
     distances = safe_sparse_dot(rows, -2 * centres.T, dense_output=True)
     distances += norms
@@ -91,7 +92,8 @@ class Model:
     lowest: float = -np.inf
 
     def __call__(self, rows: Matrix) -> np.ndarray:
-        values = [self.basis(rows[block]) @ self.coef for block in row_blocks(rows.shape[0])]
+        blocks = row_blocks(rows.shape[0], 512)
+        values = [self.basis(rows[block]) @ self.coef for block in blocks]
         return np.maximum(np.concatenate(values) + self.intercept, self.lowest)
 
 

@@ -47,7 +47,8 @@ class Booster:
             use = forest.trees.feature_importances_[columns].round(9)
             columns = columns[np.argsort(-use, kind="stable")]
         self.columns = columns[:_BOOSTED_COLUMNS]
-        size = np.clip(min(s.sum(), len(s) - s.sum()) / _SMALL, 1, _LARGEST**3) ** (1 / 3)
+        n_rarer = min(s.sum(), len(s) - s.sum())
+        size = np.clip((n_rarer / _SMALL) ** (1 / 3), 1, _LARGEST)
         trees = HistGradientBoostingClassifier(
             learning_rate=0.12,
             max_iter=round(N_ROUNDS * size),
@@ -57,7 +58,7 @@ class Booster:
             l2_regularization=3,
             max_features=0.5,
             max_bins=_BINS,
-            early_stopping=False,
+            early_stopping=bool(size == _LARGEST),  # only then can it spare a tenth of the rows
             random_state=seed,
         )
         values = dense(rows[:, self.columns])
@@ -68,7 +69,8 @@ class Booster:
         return self.trees.decision_function(self._binned(dense(rows[:, self.columns])))
 
     def _binned(self, values: np.ndarray) -> np.ndarray:
-        return np.column_stack([*map(np.searchsorted, self.edges, values.T)])
+        pairs = zip(self.edges, values.T, strict=True)
+        return np.column_stack([np.searchsorted(edges, column) for edges, column in pairs])
 
 
 def _edges(column: np.ndarray) -> np.ndarray:
