@@ -59,7 +59,8 @@ def compare(
     trials : int
         Trials for each task.
     priors : str
-        Which true priors the methods are told: ``"both"``, ``"source"`` or ``"none"``.
+        Which true priors the methods are told: ``"both"``, ``"source"`` or ``"none"``. With
+        ``"km2"`` they are told KM2's estimates in their place, as in the paper.
     supervised : list of str
         The methods that get true classes. They show what is possible, and do not compete for
         bold. ``PNClassifier`` and ``PNcClassifier`` are always among them.
@@ -108,7 +109,9 @@ class Contest:
 
     def __init__(self, methods: Any, priors: str, supervised: Any, preprocessor: Any) -> None:
         check_choice("priors", priors, tuple(fitting.PRIORS))
-        self.estimators, self.priors, self.preprocessor = _estimators(methods), priors, preprocessor
+        self.estimators = _estimators(methods)
+        self.priors = priors
+        self.preprocessor = preprocessor
         supervised = [supervised] if isinstance(supervised, str) else supervised
         for key in supervised:
             check_choice("Each of supervised", key, tuple(self.estimators))
@@ -148,7 +151,8 @@ class Contest:
 
 def _estimators(methods: Mapping[str, Any] | Iterable[str]) -> dict[str, Any]:
     if not isinstance(methods, Mapping):
-        names: Any = [methods] if isinstance(methods, str) or hasattr(methods, "fit") else methods
+        is_one = isinstance(methods, str) or hasattr(methods, "fit")
+        names: Any = [methods] if is_one else methods
         methods = {name: name for name in names}
     if not methods or not all(isinstance(name, str) and name for name in methods):
         raise ValueError("methods must name each estimator, as in {'mine': MyClassifier()}.")

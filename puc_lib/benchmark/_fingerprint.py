@@ -59,11 +59,16 @@ class _Opener(pickle.Pickler):
             return [obj.name, obj.checksum()]
         if isinstance(obj, set | frozenset):
             return sorted(map(fingerprint, obj))
+        if hasattr(type(obj), "detach") and hasattr(
+            obj, "tolist"
+        ):  # a tensor's own pickle holds its address in memory
+            return [obj.tolist()]
         if isinstance(obj, property):
             return [obj.fget, obj.fset]
         if isinstance(obj, cached_property):
             return [obj.func]
-        if callable(obj) and "__wrapped__" in dir(obj) or isinstance(obj, classmethod):
+        is_wrapper = callable(obj) and "__wrapped__" in dir(obj)
+        if is_wrapper or isinstance(obj, classmethod):
             return [type(obj), obj.__wrapped__, getattr(obj, "__self__", None)]
         return None
 
@@ -72,21 +77,24 @@ def _inside(obj: Any) -> list[Any]:
     if isinstance(obj, FunctionType):
         captured = [cell.cell_contents for cell in obj.__closure__ or ()]
         home = obj.__globals__.get("__name__", "")
-        if installed := _installed(home):
+        installed = _installed(home)
+        if installed:
             return [installed, obj.__code__.co_firstlineno, captured, obj.__defaults__]
         read = {name: obj.__globals__.get(name) for name in _names(obj.__code__, "LOAD_GLOBAL")}
         imported = [_file(name) for name in _names(obj.__code__, "IMPORT_NAME")]
         own = [obj.__code__, obj.__defaults__, obj.__kwdefaults__, vars(obj)]
         return [own, captured, read, imported]
-    if installed := _installed(obj.__name__ if isinstance(obj, ModuleType) else obj.__module__):
+
+    installed = _installed(obj.__name__ if isinstance(obj, ModuleType) else obj.__module__)
+    if installed:
         return installed
-    members = {
-        name: member
-        for name, member in vars(obj).items()
-        if (isinstance(member, FunctionType) or not name.startswith(("__", "_abc_")))
-        and not (inspect.ismemberdescriptor(member) or name.startswith("__annotate"))
-    }
-    return [list(getattr(obj, "__bases__", ())), members]
+    inside = list(getattr(obj, "__bases__", ()))
+    for name, member in vars(obj).items():
+        if inspect.ismemberdescriptor(member) or name.startswith("__annotate"):
+            continue
+        if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_")):
+            inside.append([name, member])
+    return inside
 
 
 def _names(code: CodeType, operation: str) -> Iterator[str]:

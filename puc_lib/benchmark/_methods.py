@@ -5,6 +5,8 @@ import inspect
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,12 +17,19 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from puc_lib._common.inputs import check_choice
+from puc_lib._common.samples import Settings, read_samples
 from puc_lib._common.sampling import SCENARIOS
+from puc_lib._practice.prior.estimate import kernel_mean_prior
 from puc_lib.benchmark._experiment import Row
 from puc_lib.benchmark._samples import Trial
 
 #: The parameters that each choice of ``priors`` fills in.
-PRIORS = {"both": ("prior", "target_prior"), "source": ("prior",), "none": ()}
+PRIORS = {
+    "both": ("prior", "target_prior"),
+    "source": ("prior",),
+    "km2": ("prior", "target_prior"),
+    "none": (),
+}
 OUTPUTS = ("predict", "decision_function", "predict_proba")
 
 
@@ -39,7 +48,8 @@ def fit(estimator: Any, trial: Trial, *, priors: str = "both", supervised: bool 
     trial : Trial
         The samples. The estimator gets copies.
     priors : str
-        Which true priors it is told: ``"both"``, ``"source"`` or ``"none"``.
+        Which true priors it is told: ``"both"``, ``"source"`` or ``"none"``. With ``"km2"`` it is
+        told KM2's estimates in their place, as in the paper.
     supervised : bool
         Whether it gets true classes in place of PU labels.
 
@@ -51,11 +61,25 @@ def fit(estimator: Any, trial: Trial, *, priors: str = "both", supervised: bool 
     0.5
     """
     check_choice("priors", priors, tuple(PRIORS))
+    if priors == "km2" and not supervised:  # one that sees both classes needs no estimate
+        trial = with_km2_priors(trial)
     model = _copy(estimator, trial, PRIORS[priors])
     X, y = trial.pn_data() if supervised else trial.pu_data()
     with _seeded(trial.seed):
         _fit(model, X, y, copy.deepcopy(trial.target))
     return model
+
+
+@lru_cache(1)  # the methods of a trial share the estimates
+def with_km2_priors(trial: Trial) -> Trial:
+    X, s = trial.pu_data()
+    known = Settings(trial.scenario, None, None, trial.seed)
+    samples = read_samples(known, X, s, trial.target)
+    return replace(
+        trial,
+        prior=kernel_mean_prior(samples, "km2"),
+        target_prior=kernel_mean_prior(samples.against_target(), "km2"),
+    )
 
 
 def evaluate(model: Any, trial: Trial) -> Row:
@@ -86,8 +110,10 @@ def evaluate(model: Any, trial: Trial) -> Row:
         calls, scores, chances = (_output(model, name, trial.test) for name in OUTPUTS)
     if calls is not None:
         row = {"error": trial.error(calls - 0.5)}  # whether it says no by 0 or by -1
+    elif chances is not None:
+        row = {"error": trial.error(chances - 0.5)}
     else:
-        row = {"error": trial.error(scores if chances is None else chances - 0.5)}
+        row = {"error": trial.error(scores)}
     positive = trial.test_labels > 0
     if scores is not None or chances is not None:
         row["auc"] = float(roc_auc_score(positive, chances if scores is None else scores))
@@ -103,7 +129,8 @@ def _output(model: Any, method: str, rows: Any) -> Any:
     values = np.asarray(getattr(model, method)(copy.deepcopy(rows)), dtype=float)
     if values.ndim == 2:
         classes = list(getattr(model, "classes_", ()))
-        values = values[:, classes.index(1) if len(classes) == values.shape[1] > 1 else -1]
+        has_column_for_each = len(classes) == values.shape[1] > 1
+        values = values[:, classes.index(1) if has_column_for_each else -1]
     if values.shape != rows.shape[:1] or np.isnan(values).any():
         raise ValueError(f"{method} must give a number for each row, and no NaN.")
     return np.nan_to_num(values)  # an infinite score still ranks
@@ -118,12 +145,14 @@ def parameters_of(estimator: Any) -> dict[str, Any]:
 
 def open_parameters(estimator: Any, names: tuple[str, ...]) -> dict[str, str]:
     """The path and name of each parameter of these names that its owner left at the default."""
-    parameters, found = parameters_of(estimator), {}
+    parameters = parameters_of(estimator)
+    found = {}
     for path, value in parameters.items():
         owner, _, name = path.rpartition("__")
         if name not in names:
             continue
-        declared = inspect.signature(type(parameters.get(owner, estimator))).parameters.get(name)
+        owners_class = type(parameters.get(owner, estimator))
+        declared = inspect.signature(owners_class).parameters.get(name)
         # Another package's `prior` or `scenario` may mean something else, such as "uniform".
         ours = value in SCENARIOS if isinstance(value, str) else isinstance(value, int | float)
         if value is None or (ours and declared is not None and value == declared.default):
@@ -161,7 +190,8 @@ def _fit(model: Any, X: Any, y: np.ndarray, target: Any) -> None:
     elif isinstance(model, Pipeline):
         if len(model) > 1:
             head = model[:-1]
-            X, target = head.fit_transform(X, y), head.transform(target)
+            X = head.fit_transform(X, y)
+            target = head.transform(target)
             model.steps[:-1] = head.steps  # a pipeline with a cache fits clones
         _fit(model[-1], X, y, target)
     else:
@@ -173,11 +203,12 @@ def _fit(model: Any, X: Any, y: np.ndarray, target: Any) -> None:
 @contextmanager
 def _seeded(seed: int) -> Iterator[None]:
     """Seed the global generators, for estimators that use them, and then put them back."""
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()  # noqa: NPY002
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
     try:
         yield
     finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002

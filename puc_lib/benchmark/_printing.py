@@ -8,7 +8,13 @@ import pandas as pd
 from puc_lib.benchmark._summaries import by_trial, cells, gains, spread, summarise
 
 TITLES = {"error": "Error in per cent", "auc": "AUC", "brier": "Brier score"}
-TOLD = {"both": "both true priors", "source": "the source's true prior", "none": "no prior"}
+TOLD = {
+    "both": "both true priors",
+    "source": "the source's true prior",
+    "km2": "KM2's estimates",
+    "none": "no prior",
+}
+UNEQUAL = "The methods were told different things about the prior, so none is marked as best."
 BOLD_RULE = "* best, or not worse by a paired t-test at 5%."
 MARKERS = "osD^vP*X"
 
@@ -21,41 +27,64 @@ def labels(frame: pd.DataFrame) -> list[str]:
 
 def report(frame: pd.DataFrame, score: str, references: list[str], told: str | None) -> str:
     """A table for each value of the labels, and under it the gains of its first method."""
-    head = [f"{TITLES.get(score, score)}: mean (standard error).", BOLD_RULE]
+    head = [f"{TITLES.get(score, score)}: mean (standard error)."]
+    head.append(UNEQUAL if told == "mixed" else BOLD_RULE)
     if references:
         head.append(f"Given true classes, and outside the contest: {', '.join(references)}.")
-    if isinstance(told, str) and told in TOLD:
+    if told in TOLD:
         head.append(f"Methods that take a prior were told {TOLD[told]}.")
-    parts, columns, digits = ["\n".join(head)], labels(frame), 1 if score == "error" else 3
+    if told == "mixed":
+        references = list(frame["method"].unique())
+
+    parts = ["\n".join(head)]
+    columns = labels(frame)
     groups = frame.groupby(columns, sort=False, dropna=False) if columns else [((), frame)]
     for values, rows in groups:
         summary = summarise(rows, references, score)
-        table = spread(cells(summary, digits) + summary["bold"].map({True: "*", False: " "}))
+        stars = summary["bold"].map({True: "*", False: " "})
+        table = spread(cells(summary, _digits(score)) + stars)
         lines = [f"{label}: {value}" for label, value in zip(columns, values, strict=True)]
         lines.append(_text(table))
         contest = [method for method in table if method not in references]
         if len(contest) > 1 and summary["trials"].min() > 1:
-            lines += _gain_lines(rows, contest, score, digits)
+            lines += _gain_lines(rows, contest, score)
         parts.append("\n".join(lines))
     return "\n\n".join(parts)
 
 
-def _gain_lines(rows: pd.DataFrame, contest: list[str], score: str, digits: int) -> list[str]:
-    first, *others = contest
-    form = f"{{mean:+.{digits}f}} [{{low:+.{digits}f}}, {{high:+.{digits}f}}]"
-    table = {
-        other: gains(rows, first, other, score).apply(lambda row: form.format(**row), axis=1)
-        for other in _rivals(rows, first, score)
-        if other in others
-    }
+def latex(summary: pd.DataFrame, score: str) -> str:
+    """A ``tabular`` with a row for each data set and a column for each method."""
+    texts = cells(summary, _digits(score))
+    texts = texts.mask(summary["bold"], "\\textbf{" + texts + "}")
+    table = spread(texts).rename_axis(index=None, columns="Dataset")
+    style = table.style.format(na_rep="--")
+    style = style.format_index(escape="latex", axis=0).format_index(escape="latex", axis=1)
+    return style.to_latex(column_format="l" + "r" * table.shape[1], hrules=True)
+
+
+def _digits(score: str) -> int:
+    return 1 if score == "error" else 3
+
+
+def _gain_lines(rows: pd.DataFrame, contest: list[str], score: str) -> list[str]:
+    first = contest[0]
+    signed = f"{{:+.{_digits(score)}f}}".format
+    table = {}
+    for other in _rivals(rows, first, score):
+        if other in contest:
+            gain = gains(rows, first, other, score).map(signed)
+            table[other] = gain["mean"] + " [" + gain["low"] + ", " + gain["high"] + "]"
     title = f"\nGain of {first} over each method [95% interval, for all rows at once]:"
     return [title, _text(pd.DataFrame(table))] if table else []
 
 
 def _rivals(frame: pd.DataFrame, method: str, score: str) -> list[str]:
     """The methods that have this score on some data set on which ``method`` has it."""
-    tables = [table for table in by_trial(frame, score).values() if method in table]
-    return list(dict.fromkeys(other for table in tables for other in table if other != method))
+    rivals: list[str] = []
+    for table in by_trial(frame, score).values():
+        if method in table:
+            rivals += [other for other in table if other != method and other not in rivals]
+    return rivals
 
 
 def _text(table: pd.DataFrame) -> str:
@@ -69,8 +98,10 @@ def plot(
     import matplotlib.pyplot as plt  # slow, and only figures need it
 
     known = list(summarise(frame, references, score).index.unique("method"))
-    baseline = baseline or ([method for method in known if method not in references] or known)[-1]
-    methods, datasets = _rivals(frame, baseline, score), pd.Index(frame["dataset"].unique())
+    contest = [method for method in known if method not in references]
+    baseline = baseline or (contest or known)[-1]
+    methods = _rivals(frame, baseline, score)
+    datasets = pd.Index(frame["dataset"].unique())
     if not methods:
         raise ValueError(f"No method can be set against {baseline!r}. The methods are {known}.")
     if ax is None:

@@ -68,8 +68,10 @@ class Record(NamedTuple):
         for column, value in values.items():
             if column not in frame:
                 raise ValueError(f"There is no column {column!r}. Choose from {', '.join(frame)}.")
-            wanted, known = np.atleast_1d(value).tolist(), self.frame[column].unique().tolist()
-            if unknown := [item for item in wanted if item not in known]:
+            wanted = np.atleast_1d(value).tolist()
+            known = self.frame[column].unique().tolist()
+            unknown = [item for item in wanted if item not in known]
+            if unknown:
                 raise ValueError(f"There is no {column} {unknown[0]!r}. Choose from {known}.")
             frame = frame[frame[column].isin(wanted)]
         return Record(frame.reset_index(drop=True), self.meta)
@@ -77,7 +79,8 @@ class Record(NamedTuple):
     def beside(self, other: "Record") -> "Record":
         """The methods of both records, on the trials that they share.
 
-        Raises ``ValueError`` unless those trials had the same samples in both.
+        Raises ``ValueError`` unless those trials had the same samples in both. If the two were
+        told different things about the prior, the result marks no method as best.
         """
         trials = ["dataset", "trial"]
         for record in (self, other):
@@ -96,17 +99,29 @@ class Record(NamedTuple):
                     "samples, from another task of that name or with another seed."
                 )
         frames = [record.frame.merge(shared) for record in (self, other)]
-        if twice := sorted(set(frames[0]["method"]) & set(frames[1]["method"])):
+        twice = sorted(set(frames[0]["method"]) & set(frames[1]["method"]))
+        if twice:
             raise ValueError(f"Both records have {twice}. Leave one out with select(method=...).")
         frame = pd.concat([f.drop(columns=printing.labels(f)) for f in frames], ignore_index=True)
         own = self.meta.get("settings", {}).get("own_tasks", {})
-        settings = {"supervised": self.references + other.references, "own_tasks": own}
+        settings: dict[str, Any] = {
+            "supervised": self.references + other.references,
+            "own_tasks": own,
+        }
+        told = {_told(self), _told(other)} - {None}
+        if told == {"both", "source"} and not (
+            _uses_target_prior(self) or _uses_target_prior(other)
+        ):
+            told = {"source"}
+        if told:
+            settings["priors"] = told.pop() if len(told) == 1 else "mixed"
         meta = {"seeds": self.meta["seeds"], "settings": settings, "parts": [self.meta, other.meta]}
         return Record(frame, meta)
 
     def summary(self, score: str = "error") -> pd.DataFrame:
         """The ``mean``, ``se``, ``trials`` and ``bold`` of a score, as :func:`summarise` gives."""
-        return summaries.summarise(self.frame, self.references, score)
+        outside = self.frame["method"].unique() if _told(self) == "mixed" else self.references
+        return summaries.summarise(self.frame, outside, score)
 
     def gains(self, method: str, baseline: str, score: str = "error") -> pd.DataFrame:
         """By how much ``method`` beats ``baseline`` on each data set. Above zero is better.
@@ -118,7 +133,14 @@ class Record(NamedTuple):
     def table(self, score: str = "error") -> str:
         """A score as text, with the bold rule and the first method's gain over each other one."""
         told = self.meta.get("settings", {}).get("priors")
-        return printing.report(self.frame, score, self.references, told)
+        return printing.report(self.frame, score, self.references, str(told))
+
+    def to_latex(self, score: str = "error") -> str:
+        """A score in the paper's form of table: means, standard errors, and bold type for the best.
+
+        The result is a ``tabular``, whose rules need the package ``booktabs``.
+        """
+        return printing.latex(self.summary(score), score)
 
     def plot(self, baseline: str | None = None, score: str = "error", ax: Any = None) -> Any:
         """Draw every method's gain over ``baseline``, and return the matplotlib axes.
@@ -133,6 +155,27 @@ class Record(NamedTuple):
             with contextlib.suppress(ValueError):  # rows of another design
                 return self.table()
         return repr(self.frame)
+
+
+def _told(record: Record) -> str | None:
+    """What the methods were told of the prior, in the words of ``compare``, if the record says."""
+    settings = record.meta.get("settings", {})
+    told = settings.get("priors", settings.get("estimator"))
+    for column in ("prior", "given"):  # the book's studies may vary it from row to row
+        if column in record.frame:
+            values = record.frame[column].replace("known", "both").unique()
+            told = values[0] if len(values) == 1 else None
+    return told if isinstance(told, str) else None
+
+
+def _uses_target_prior(record: Record) -> bool:
+    """Whether some method was told the target's true prior."""
+    described = record.meta.get("settings", {}).get("methods", {})
+    for method in record.frame["method"].unique():
+        by_name = ["target_prior"] if method in ("PUc-te", "FixedNegative") else []
+        if "target_prior" in described.get(method, {}).get("told", by_name):
+            return _told(record) == "both"
+    return False
 
 
 def _samples(meta: dict[str, Any], dataset: str, trial: int) -> tuple[int, str | None]:
@@ -200,7 +243,8 @@ def read_record(name: str, folder: str | os.PathLike[str] | None = None) -> Reco
     """
     folder = _installed_records() if folder is None else folder
     try:
-        return parse(*(Path(folder, name + end).read_text("utf-8") for end in (".csv", ".json")))
+        table = Path(folder, f"{name}.csv").read_text("utf-8")
+        return parse(table, Path(folder, f"{name}.json").read_text("utf-8"))
     except FileNotFoundError as error:
         found = ", ".join(sorted(path.stem for path in Path(folder).glob("*.csv"))) or "none"
         raise FileNotFoundError(

@@ -21,7 +21,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
-from puc_lib import PNClassifier, PUClassifier, benchmark
+from puc_lib import PNClassifier, PUcClassifier, PUClassifier, benchmark
+from puc_lib._paper.kernel_mean import km_prior
 from puc_lib.benchmark import Sizes, Task, evaluate, fit, load_task, read_record
 
 compare = partial(benchmark.compare, trials=2, progress=False)
@@ -195,6 +196,49 @@ def test_the_librarys_method_gives_the_stored_errors_of_table_2():
         mine.beside(stored)
     gains = mine.beside(stored.select(prior="known")).gains("mine", "PU")
     assert gains.loc["banana", ["mean", "se"]].tolist() == pytest.approx([0, 0], abs=0.11)
+
+
+def test_km2_tells_each_method_the_estimates_and_a_reference_the_truth():
+    model = fit(Spy(), TRIAL, priors="km2")
+    assert model.prior == km_prior(TRIAL.positives, TRIAL.unlabelled, "km2") != TRIAL.prior
+    assert model.target_prior == km_prior(TRIAL.positives, TRIAL.target, "km2")
+    assert fit(Spy(), TRIAL, priors="km2", supervised=True).prior == TRIAL.prior
+
+
+@pytest.mark.real_data("banana.zip")
+@pytest.mark.parametrize(("record", "clip"), [("table2", "outputs"), ("code2", "coefficients")])
+def test_km2_gives_the_stored_errors_of_the_papers_readings(record, clip):
+    stored = read_record(record)
+    stored = stored.select(prior="km2") if record == "table2" else stored
+    both = compare({"mine": PUcClassifier(clip=clip)}, "banana", priors="km2").beside(stored)
+    assert both.gains("mine", "PUc").loc["banana", "mean"] == pytest.approx(0, abs=0.11)
+    assert both.summary()["bold"].any()
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "fair"),
+    [("both", "both", True), ("none", "source", False), ("km2", "both", False)]
+    + [("both", "source", False), ("source", "both", True)],
+)
+def test_no_method_is_marked_best_if_they_were_told_different_priors(ours, theirs, fair):
+    first = compare({"a": Spy()}, TASK, priors=ours)  # this one takes the target's prior too
+    both = first.beside(compare({"b": GaussianNB()}, TASK, priors=theirs))
+    assert both.summary()["bold"].any() == fair
+    assert ("*" in str(both)) == ("Gain of" in str(both)) == ("textbf" in both.to_latex()) == fair
+
+
+def test_a_record_in_latex():
+    rows = {"dataset": "a_b", "trial": [0, 1, 2] * 2, "method": ["50%"] * 3 + ["B&C"] * 3}
+    record = benchmark.Record(pd.DataFrame(rows).assign(error=[0.1, 0.2, 0.3, 0.2, 0.31, 0.42]), {})
+    assert record.to_latex().splitlines() == [
+        r"\begin{tabular}{lrr}",
+        r"\toprule",
+        r"Dataset & 50\% & B\&C \\",
+        r"\midrule",
+        r"a\_b & \textbf{20.0 (5.77)} & 31.0 (6.35) \\",
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
 
 
 def test_a_record_prints_and_plots_gains_that_point_one_way(tmp_path):

@@ -1,5 +1,6 @@
 """A changed estimator never resumes old checkpoints, and an unchanged one does."""
 
+import copy
 import importlib
 import os
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 
 from puc_lib.benchmark import TrialsFailed, compare
 from puc_lib.benchmark._fingerprint import fingerprint
+from tests.optional import import_torch
 
 CELL = """
 import dataclasses, functools
@@ -100,6 +102,15 @@ def test_an_edit_in_the_users_own_module_is_seen(cell, tmp_path, monkeypatch):
         found.append(fingerprint(typed(cell)))
         sys.modules.pop("my_helpers", None)
     assert found[0] == found[1] != found[2]
+
+
+def test_a_network_is_known_by_its_weights_and_not_by_their_address():
+    torch = import_torch()
+    network = torch.nn.Sequential(torch.nn.Linear(3, 2), torch.nn.ReLU())
+    other = copy.deepcopy(network)
+    assert fingerprint(network) == fingerprint(other)
+    other[0].bias.data += 1
+    assert fingerprint(network) != fingerprint(other)
 
 
 def test_what_cannot_be_read_matches_nothing():

@@ -93,9 +93,7 @@ def estimate_prior(
         return default_prior(samples)
     if method in ("bbe", "elkan-noto"):
         return named_prior(method, Blend(samples))
-    rng, sides = stream(samples.seed, "prior"), (samples.labelled, samples.population)
-    positives, unlabelled = (subsample(np.flatnonzero(side), MOST_ROWS, rng) for side in sides)
-    return km_prior(samples.rows[positives], samples.rows[unlabelled], method)
+    return kernel_mean_prior(samples, method)
 
 
 def prior_interval(
@@ -194,9 +192,18 @@ def default_prior(samples: Samples) -> float:
     return interval.estimate
 
 
+def kernel_mean_prior(samples: Samples, method: str) -> float:
+    """The estimate of ``"km1"`` or ``"km2"``, from a subsample of a large table."""
+    rng = stream(samples.seed, "prior")
+    positives = subsample(np.flatnonzero(samples.labelled), MOST_ROWS, rng)
+    population = subsample(np.flatnonzero(samples.population), MOST_ROWS, rng)
+    return km_prior(samples.rows[positives], samples.rows[population], method)
+
+
 def named_prior(method: str, held_out: HeldOut) -> float:
     """The estimate of ``"bbe"`` or ``"elkan-noto"``."""
-    table, labelled = held_out.table, held_out.table.s == 1
+    table = held_out.table
+    labelled = table.s == 1
     scores = held_out.entry_scores.round(9)
     if method == "bbe":
         hidden = best_bin(scores[labelled], scores[~labelled])
@@ -212,8 +219,9 @@ def best_bin(positives: np.ndarray, unlabelled: np.ndarray) -> float:
     Above any threshold, the share of U over the share of P is at least the prior, and equals it if
     no negative scores that high. BBE takes the threshold with the lowest upper confidence bound.
     """
-    samples = np.sort(positives), np.sort(unlabelled)
-    in_p, in_u = (1 - np.searchsorted(scores, samples[0]) / len(scores) for scores in samples)
-    slack = sum(np.sqrt(np.log(4 / _DELTA) / (2 * len(scores))) for scores in samples)
+    thresholds = np.sort(positives)
+    in_p = 1 - np.searchsorted(thresholds, thresholds) / len(positives)
+    in_u = 1 - np.searchsorted(np.sort(unlabelled), thresholds) / len(unlabelled)
+    slack = np.sqrt(np.log(4 / _DELTA) / 2) * (len(positives) ** -0.5 + len(unlabelled) ** -0.5)
     best = np.argmin((in_u + _SLACK * slack) / in_p)
     return float(min(in_u[best] / in_p[best], 1))
