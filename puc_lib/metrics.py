@@ -499,8 +499,12 @@ class _Scorer:
     def __init__(
         self, name: str, prior: Any, scenario: Any, weights: Any, pos_label: Any, cut: dict
     ) -> None:
-        self.name, self.prior, self.scenario = name, prior, scenario
-        self.weights, self.pos_label, self.cut = weights, pos_label, cut
+        self.name = name
+        self.prior = prior
+        self.scenario = scenario
+        self.weights = weights
+        self.pos_label = pos_label
+        self.cut = cut
         self.has_cut = any(value is not None for value in cut.values())
         self.standard = make_scorer(self._of_classes, pos_label=pos_label)
         with config_context(enable_metadata_routing=True):

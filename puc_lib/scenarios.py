@@ -128,10 +128,9 @@ def case_control(
     """
     X, classes, positive = _population(X, y)
     rng = np.random.default_rng(random_state)
-    rows = np.r_[
-        _draw(np.flatnonzero(positive), "positives", n_labelled, "n_labelled", replace, rng),
-        _draw(np.arange(len(classes)), "rows", n_unlabelled, "n_unlabelled", replace, rng),
-    ]
+    labelled = _draw(np.flatnonzero(positive), "positives", n_labelled, "n_labelled", replace, rng)
+    others = _draw(np.arange(len(classes)), "rows", n_unlabelled, "n_unlabelled", replace, rng)
+    rows = np.concatenate([labelled, others])
     s = np.repeat([1, 0], [n_labelled, n_unlabelled])
     return Sample(take_rows(X, rows), s, classes[rows])
 
@@ -198,10 +197,9 @@ def retrospective(
     """
     X, classes, positive = _population(X, y)
     rng = np.random.default_rng(random_state)
-    rows = np.r_[
-        _draw(np.flatnonzero(positive), "positives", n_positive, "n_positive", replace, rng),
-        _draw(np.flatnonzero(~positive), "negatives", n_negative, "n_negative", replace, rng),
-    ]
+    first = _draw(np.flatnonzero(positive), "positives", n_positive, "n_positive", replace, rng)
+    second = _draw(np.flatnonzero(~positive), "negatives", n_negative, "n_negative", replace, rng)
+    rows = np.concatenate([first, second])
     return Sample(take_rows(X, rows), positive[rows].astype(int), classes[rows])
 
 

@@ -82,8 +82,7 @@ def advice_trial(dataset: str, seed: int) -> list[Row]:
         return benchmark.evaluate(model, trial)["error"]
 
     auto = error("AutoPUClassifier", "source")
-    row: Row = {"advice": found.method.removesuffix("Classifier"), "auc": round(found.auc, 3)}
-    row["error"] = auto if found.method == "AutoPUClassifier" else error(found.method, "both")
+    row: Row = {"advice": "AutoPU", "auc": round(found.auc, 3), "error": auto}
     row |= {"auto_error": auto, "bet": "none", "bet_error": np.nan}
     for method, _ in found.bets:
         row |= {"bet": method.removesuffix("Classifier"), "bet_error": error(method, "both")}

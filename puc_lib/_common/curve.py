@@ -34,7 +34,11 @@ class Curve(NamedTuple):
         return float(auc(self.called, self.found))
 
     def roc_auc(self) -> float:
-        """The population is a mixture, and against its own positives a positive wins half."""
+        """The AUC of the positives against the negatives.
+
+        The population mixes the two classes, and a positive outscores another positive half of the
+        time. So pu_auc = prior / 2 + (1 - prior) roc_auc.
+        """
         return float(np.clip((self.pu_auc() - self.prior / 2) / (1 - self.prior), 0, 1))
 
     def at(self, threshold: float | None = None, top: float | None = None) -> tuple[float, float]:
@@ -48,12 +52,15 @@ class Curve(NamedTuple):
         return self.at(threshold, top)[1]
 
     def precision(self, threshold: float | None = None, top: float | None = None) -> float:
-        return float(self._precision(*self.at(threshold, top)))
+        called, found = self.at(threshold, top)
+        return float(self._precision(called, found))
 
     def error(self, threshold: float | None = None, top: float | None = None) -> float:
         """The non-negative PU risk under the zero-one loss."""
         called, found = self.at(threshold, top)
-        return float(min(self.prior * (1 - found) + max(called - self.prior * found, 0), 1))
+        missed = self.prior * (1 - found)
+        false_alarms = max(called - self.prior * found, 0)
+        return float(min(missed + false_alarms, 1))
 
     def precisions(self) -> np.ndarray:
         """The precision at each threshold."""
@@ -63,7 +70,7 @@ class Curve(NamedTuple):
         return float(np.diff(self.found) @ self.precisions()[1:])
 
     def _precision(self, called: np.ndarray | float, found: np.ndarray | float) -> np.ndarray:
-        """Never above 1, and 0 when nothing is called."""
+        """The share of hits among the rows called. It is at most 1, and 0 if none is called."""
         hits = self.prior * found
         return hits / np.maximum(np.maximum(called, hits), np.finfo(float).tiny)
 
@@ -79,8 +86,10 @@ class Ranking:
     ) -> None:
         values, self.places = np.unique(-scores.astype(float), return_inverse=True)
         self.thresholds = np.r_[np.inf, -values]
-        self.labelled, self.population = labelled, in_population(labelled, scenario)
-        self.weights, self.design = weights, Design.of(labelled, scenario)
+        self.labelled = labelled
+        self.population = in_population(labelled, scenario)
+        self.weights = weights
+        self.design = Design.of(labelled, scenario)
 
     def curve(self, prior: float, counts: Any = 1.0, unseen: np.ndarray | None = None) -> Curve:
         """``counts`` repeats rows, and ``unseen`` adds positives at the top and at the bottom."""
@@ -88,7 +97,8 @@ class Ranking:
         found, positive_weight = self._masses(counts * self.labelled)
         if unseen is not None:
             np.add.at(found, [1, -1], unseen * positive_weight)
-        called, found = called.cumsum(), found.cumsum()
+        called = called.cumsum()
+        found = found.cumsum()
         moved_prior = min(prior * positive_weight / population_weight, 1 - 1e-9)
         return Curve(self.thresholds, called / called[-1], found / found[-1], moved_prior)
 

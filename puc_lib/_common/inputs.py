@@ -29,7 +29,9 @@ def check_choice(name: str, value: Any, choices: Sequence[str]) -> None:
 
 
 def check_share(name: str, value: Any, may_be_one: bool = False) -> float:
-    if not (isinstance(value, Real) and (0 < float(value) < 1 or (may_be_one and value == 1))):
+    is_inside = isinstance(value, Real) and 0 < float(value) < 1
+    is_one = isinstance(value, Real) and value == 1
+    if not (is_inside or (may_be_one and is_one)):
         ends = "between 0 and 1, in (0, 1]" if may_be_one else "strictly between 0 and 1, in (0, 1)"
         raise ValueError(f"{name} must be a share {ends}, but is {value!r}.")
     return float(value)
@@ -88,7 +90,8 @@ def as_matrix(X: Any, name: str) -> Matrix:
         X, accept_sparse="csr", dtype=np.float64, ensure_all_finite=False, input_name=name
     )
     values = matrix.data if sparse.issparse(matrix) else matrix
-    if values.size and not max(values.max(), -values.min()) < 1e100:
+    largest = max(values.max(), -values.min()) if values.size else 0
+    if not largest < 1e100:  # which is also so for NaN
         if np.isnan(values).any():
             raise ValueError(
                 f"{name} contains NaN or masked cells. Drop those rows, or pass an imputer as "

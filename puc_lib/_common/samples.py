@@ -197,7 +197,8 @@ def unwrapped(X_target: Any, X: Any) -> Any:
 
 
 def _read_target(reader: Reader, X_target: Any) -> Matrix:
-    expected, found = reader.shape, inputs.shape_of(X_target)
+    expected = reader.shape
+    found = inputs.shape_of(X_target)
     if found[:1] == (0,):
         raise ValueError("X_target has no rows.")
     try:

@@ -17,9 +17,12 @@ def column_scales(rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
         span = (rows.max(axis=0) - rows.min(axis=0)).toarray().ravel()
         spread = np.sqrt(np.maximum(rows.power(2).mean(axis=0) - rows.mean(axis=0) ** 2, 0))
     else:
-        span, spread = np.ptp(rows, axis=0), rows.std(axis=0)
+        span = np.ptp(rows, axis=0)
+        spread = rows.std(axis=0)
     varies = (span > 0) & (spread > 0)
-    return varies / np.where(varies, spread, 1), varies / np.where(varies, span, 1)
+    by_spread = varies / np.where(varies, spread, 1)
+    by_range = varies / np.where(varies, span, 1)
+    return by_spread, by_range
 
 
 def varying_columns(rows: Matrix) -> np.ndarray:
@@ -29,7 +32,7 @@ def varying_columns(rows: Matrix) -> np.ndarray:
 
 
 def dense(rows: Matrix) -> np.ndarray:
-    """For a few columns only."""
+    """The rows as a plain array. Use it on a few columns only, since it fills in the zeros."""
     return rows.toarray() if sparse.issparse(rows) else rows
 
 

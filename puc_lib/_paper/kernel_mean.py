@@ -22,7 +22,8 @@ def embed(positives: Matrix, unlabelled: Matrix) -> tuple[np.ndarray, np.ndarray
     """The kernel matrix that best separates the samples, and each sample as weights on its rows."""
     rows = stack([positives, unlabelled])
     is_positive = np.arange(rows.shape[0]) < positives.shape[0]
-    p, u = is_positive / is_positive.sum(), ~is_positive / (~is_positive).sum()
+    p = is_positive / is_positive.sum()
+    u = ~is_positive / (~is_positive).sum()
     squared = squared_distances(rows, rows)
     widths = median_distance(squared) * np.logspace(-1, 1, 5)
     kernels = (gaussian(squared, width) for width in widths)
@@ -39,6 +40,7 @@ def nearest_in_hull(kernel: np.ndarray, point: np.ndarray, start: np.ndarray) ->
     sides = np.array([pull, np.ones(len(pull))])
 
     def descend(support: np.ndarray, current: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+        """The best weights on ``support`` that are not negative, and the gradient there."""
         gram = kernel.take(support[:, None] * len(kernel) + support)
         gram.flat[:: len(support) + 1] += _JITTER
         while True:
@@ -57,11 +59,13 @@ def nearest_in_hull(kernel: np.ndarray, point: np.ndarray, start: np.ndarray) ->
                 room = current[leaving] / (current - values)[leaving]
                 keep = np.delete(np.arange(len(support)), leaving[room.argmin()])
                 current = (current + room.min() * (values - current))[keep]
-            support, gram = support[keep], gram.take(keep, 0).take(keep, 1)
+            support = support[keep]
+            gram = gram.take(keep, 0).take(keep, 1)
 
     v, gradient = descend(np.flatnonzero(start > 0), None)
     while True:
-        objective, gain = (v - point) @ gradient, v @ gradient - gradient
+        objective = (v - point) @ gradient
+        gain = v @ gradient - gradient
         if gain.max() < 1e-3 * objective + 1e-7:  # twice the gain bounds what is left to win
             return v
         gain[v > 0] = 0
@@ -70,7 +74,8 @@ def nearest_in_hull(kernel: np.ndarray, point: np.ndarray, start: np.ndarray) ->
             support = np.union1d(np.flatnonzero(v), entering[:batch])
             new_v, new_gradient = descend(support, v[support] if careful else None)
             if (new_v - point) @ new_gradient < objective:
-                v, gradient = new_v, new_gradient
+                v = new_v
+                gradient = new_gradient
                 break
         else:
             return v
@@ -96,8 +101,13 @@ def km_prior(positives: Matrix, unlabelled: Matrix, method: str) -> float:
     if method == "km2" or threshold > _KM1_LIMIT * steepest:
         first_slope = distance_and_slope(1 + STEP)[0] / STEP
         threshold = 0.8 * first_slope + 0.2 * steepest
-    low, high = 1.0, 8.0
+    low = 1.0
+    high = 8.0
     while high - low > STEP:
         middle = (low + high) / 2
-        low, high = (low, middle) if distance_and_slope(middle)[1] > threshold else (middle, high)
+        _, slope = distance_and_slope(middle)
+        if slope > threshold:
+            high = middle
+        else:
+            low = middle
     return 1 - 2 / (low + high)

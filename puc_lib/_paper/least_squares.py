@@ -31,10 +31,12 @@ class Term(NamedTuple):
 
     @property
     def curvature(self) -> float:
+        """The sample's factor in H."""
         return self.as_positive + self.as_negative
 
     @property
     def pull(self) -> float:
+        """The sample's factor in r."""
         return self.as_positive - self.as_negative
 
 
@@ -67,18 +69,21 @@ def minimise(
 ) -> Model:
     """The exact minimiser, from one pass over the rows. ``weights`` holds w for each sample."""
     rows = [samples[term.sample] for term in terms]
-    shares = [
-        (np.ones(part.shape[0]) if weights is None else weights[term.sample]) / part.shape[0]
-        for term, part in zip(terms, rows, strict=True)
-    ]
+    shares = []
+    for term, part in zip(terms, rows, strict=True):
+        w = np.ones(part.shape[0]) if weights is None else weights[term.sample]
+        shares.append(w / part.shape[0])
     size = basis(rows[0][:1]).shape[1]
     intercept = isinstance(basis, LinearBasis) and basis.intercept
     if isinstance(basis, LinearBasis) and size > _WIDEST_GRAM:
-        features, masses = [basis(part) for part in rows], [share[None] for share in shares]
+        features = [basis(part) for part in rows]
+        masses = [share[None] for share in shares]
         coefs, intercepts = minimiser_path(terms, features, masses, np.array([ridge]), intercept)
         return Model(basis, coefs[0, 0], float(intercepts[0, 0]))
 
-    gram, mean, right = np.zeros((size, size)), np.zeros(size), np.zeros(size)
+    gram = np.zeros((size, size))
+    mean = np.zeros(size)
+    right = np.zeros(size)
     mass = pull = 0.0
     for term, part, share in zip(terms, rows, shares, strict=True):
         for block in row_blocks(part.shape[0]):
@@ -160,7 +165,8 @@ def ridge_path(
     n_systems, size = right.shape
     length = np.linalg.norm(right, axis=1)
     basis = np.empty((min(size, 32), n_systems, size))
-    vector, coupling = right, length
+    vector = right
+    coupling = length
     pivot = np.full((n_systems, len(ridges)), np.inf)
     forward = np.full_like(pivot, -1.0)
     factors = []

@@ -38,7 +38,9 @@ class RatioSearch:
     """
 
     def __init__(self, space: Workspace, alphas: Iterable[float], clip: str = "outputs") -> None:
-        self.space, self.alphas, self.clip = space, sorted(set(alphas)), clip
+        self.space = space
+        self.alphas = sorted(set(alphas))
+        self.clip = clip
         self._moments: dict[float, list[np.ndarray]] = {}
         self._coefs: dict[float, np.ndarray] = {}
 
@@ -59,7 +61,8 @@ class RatioSearch:
 
     def fit(self, alpha: float) -> Model:
         """The ratio fitted to every row. Least squares can dip below zero, so it is clipped."""
-        space, (bandwidth, ridge) = self.space, self.choice(alpha)
+        space = self.space
+        bandwidth, ridge = self.choice(alpha)
         basis = GaussianBasis(space.centres, bandwidth)
         if all(space.tuning[side] is space.samples[side] for side in _SIDES):
             return Model(basis, self._tuning_coef(alpha), lowest=0.0)
@@ -77,43 +80,58 @@ class RatioSearch:
         return self._coefs[alpha]
 
     def _cross_validate(self, bandwidth: float) -> np.ndarray:
-        space, alphas = self.space, np.array(self.alphas)[:, None]
-        n_folds, size = space.grid.n_folds, space.centres.shape[0]
-        kernels = [space.kernel(side, bandwidth) for side in _SIDES]
-        held, training, whole = [], [], []
-        for side, kernel in zip(_SIDES, kernels, strict=True):
-            held.append([kernel[share > 0] for share in space.held[side]])
-            grams = np.empty((n_folds, size, size))
-            for gram, rows in zip(grams, held[-1], strict=True):
-                np.dot(rows.T, rows, out=gram)
-            total = grams[: space.n_filled[side]].sum(axis=0)  # any further folds repeat these
-            if space.n_filled[side] > 1:
-                np.subtract(total, grams, out=grams)
-            training.append((grams, space.train[side].max(axis=1)[:, None, None]))
-            whole.append(total / len(kernel))
-        self._moments[bandwidth] = [*whole, kernels[1].mean(axis=0)]
-        (source, source_share), (target, target_share) = training
-        source_share, target_share = (1 - alphas) * source_share, alphas * target_share
+        """The held-out objective of one bandwidth, by alpha and ridge."""
+        space = self.space
+        alphas = np.array(self.alphas)[:, None]
+        n_folds = space.grid.n_folds
+        size = space.centres.shape[0]
+        source = _Side(space, "source", bandwidth)
+        target = _Side(space, "target", bandwidth)
+        self._moments[bandwidth] = [source.gram, target.gram, target.kernel.mean(axis=0)]
+        source_share = (1 - alphas) * source.row_share
+        target_share = alphas * target.row_share
 
         def multiply(vectors: np.ndarray) -> np.ndarray:
             by_fold = vectors.reshape(n_folds, -1, size)
-            product = source_share * (by_fold @ source)
+            product = source_share * (by_fold @ source.training_sums)
             if alphas.any():
-                product += target_share * (by_fold @ target)
+                product += target_share * (by_fold @ target.training_sums)
             return product.reshape(-1, size)
 
-        means = np.repeat(space.train["target"] @ kernels[1], len(alphas), axis=0)
+        means = np.repeat(space.train["target"] @ target.kernel, len(alphas), axis=0)
         path = ridge_path(multiply, means, np.array(space.grid.ridges))
         if self.clip == "coefficients":
             path = np.maximum(path, 0)
         scores = np.zeros((len(alphas), len(space.grid.ridges)))
-        for coefs, *rows in zip(path.reshape(n_folds, -1, size), *held, strict=True):
-            at_source, at_target = (
-                np.maximum(coefs @ side.T, 0).reshape(*scores.shape, -1) for side in rows
-            )
+        shape = (len(alphas), len(space.grid.ridges), -1)
+        for fold, coefs in enumerate(path.reshape(n_folds, -1, size)):
+            at_source = np.maximum(coefs @ source.held[fold].T, 0).reshape(shape)
+            at_target = np.maximum(coefs @ target.held[fold].T, 0).reshape(shape)
             scores += (1 - alphas) / 2 * np.mean(at_source**2, axis=2)
             scores += alphas / 2 * np.mean(at_target**2, axis=2) - at_target.mean(axis=2)
         return scores / n_folds
+
+
+class _Side:
+    """One sample's basis functions phi, and their products, for each fold.
+
+    ``held`` has phi at each fold's held-out rows, and ``training_sums`` the sum of phi phi' over
+    its other rows. ``row_share`` turns such a sum into a mean. ``gram`` is the mean over all rows.
+    """
+
+    def __init__(self, space: Workspace, name: str, bandwidth: float) -> None:
+        self.kernel = space.kernel(name, bandwidth)
+        self.held = [self.kernel[share > 0] for share in space.held[name]]
+        size = self.kernel.shape[1]
+        sums = np.empty((len(self.held), size, size))
+        for fold, rows in enumerate(self.held):
+            np.dot(rows.T, rows, out=sums[fold])
+        total = sums[: space.n_filled[name]].sum(axis=0)  # any further folds repeat these
+        if space.n_filled[name] > 1:
+            np.subtract(total, sums, out=sums)
+        self.training_sums = sums
+        self.row_share = space.train[name].max(axis=1)[:, None, None]
+        self.gram = total / len(self.kernel)
 
 
 def ratio_search(space: Workspace, clip: str = "outputs") -> RatioSearch:
@@ -195,11 +213,12 @@ class RuLSIF(BaseEstimator):
             target = source
         space = Workspace({"source": source, "target": target}, grid, draw_seed(self.random_state))
         if space.is_apart():
-            raise ValueError(NO_OVERLAP)
+            warn(NO_OVERLAP)
         search = RatioSearch(space, [self.alpha], self.clip)
         self._ratio: Model = search.fit(self.alpha)
         self.bandwidth_, self.ridge_ = search.choice(self.alpha)
-        self.centres_, self.coef_ = space.centres, self._ratio.coef
+        self.centres_ = space.centres
+        self.coef_ = self._ratio.coef
         self.cv_results_ = cv_table(search.scores, bandwidth=space.bandwidths, ridge=grid.ridges)
         remember_table(self, reader)
         return self

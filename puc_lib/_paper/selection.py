@@ -51,7 +51,8 @@ def fold_shares(folds: np.ndarray, n_folds: int) -> tuple[np.ndarray, np.ndarray
     a single one both trains and tests.
     """
     n_filled = folds.max() + 1
-    held = folds == np.arange(n_folds)[:, None] % n_filled
+    turns = np.arange(n_folds) % n_filled
+    held = folds == turns[:, None]
     train = ~held if n_filled > 1 else held
     return train / train.sum(axis=1, keepdims=True), held / held.sum(axis=1, keepdims=True)
 
@@ -93,8 +94,13 @@ class Workspace:
     groups: dict[str, np.ndarray] | None = None
 
     def __post_init__(self) -> None:
-        grid, seed, groups = self.grid, self.seed, self.groups
-        self.tuning, self.n_filled, self.train, self.held = {}, {}, {}, {}
+        grid = self.grid
+        seed = self.seed
+        groups = self.groups
+        self.tuning = {}
+        self.n_filled = {}
+        self.train = {}
+        self.held = {}
         fold_of = group_folds(groups, grid.n_folds, seed) if groups else np.empty(0)
         for name, rows in self.samples.items():
             rng = stream(seed, name)
@@ -146,28 +152,38 @@ def read_grid(estimator: Any) -> Grid:
     settings: dict[str, Any] = {}
     for name in ("alphas", "bandwidths", "ridges"):
         given = getattr(estimator, name, None)
-        if given is None:
-            continue
-        rule = "between 0 and 1" if name == "alphas" else "above 0"
-        try:
-            values = np.unique(np.asarray(given, dtype=float))
-        except (TypeError, ValueError):
-            values = np.empty(0)
-        valid = (values >= 0) & (values <= 1) if name == "alphas" else values > 0
-        if not values.size or not (valid & np.isfinite(values)).all():
-            raise ValueError(f"{name} must be one or more numbers {rule}, not {given!r}.")
-        settings[name] = tuple(values.tolist())
+        if given is not None:
+            settings[name] = _read_axis(name, given)
     for name, least in (("n_centres", 1), ("n_folds", 2)):
-        settings[name] = getattr(estimator, name, getattr(Grid, name))
-        check_count(name, settings[name], least)
+        if hasattr(estimator, name):
+            settings[name] = getattr(estimator, name)
+            check_count(name, settings[name], least)
     return Grid(**settings)
+
+
+def _read_axis(name: str, given: Any) -> tuple[float, ...]:
+    try:
+        values = np.unique(np.asarray(given, dtype=float))
+    except (TypeError, ValueError):
+        values = np.empty(0)
+    if name == "alphas":
+        rule = "between 0 and 1"
+        valid = (values >= 0) & (values <= 1)
+    else:
+        rule = "above 0"
+        valid = (values > 0) & np.isfinite(values)
+    if not (values.size and valid.all()):
+        raise ValueError(f"{name} must be one or more numbers {rule}, not {given!r}.")
+    return tuple(values.tolist())
 
 
 def cv_table(scores: np.ndarray, **axes: Any) -> dict[str, np.ndarray]:
     """One entry for each grid point, ready for ``pandas.DataFrame``. Axes of None are left out."""
     used = {name: values for name, values in axes.items() if values is not None}
     points = np.array(list(itertools.product(*used.values())))
-    return {**dict(zip(used, points.T, strict=True)), "risk": scores.ravel()}
+    table = dict(zip(used, points.T, strict=True))
+    table["risk"] = scores.ravel()
+    return table
 
 
 @dataclass(frozen=True)
@@ -207,7 +223,8 @@ def select(
     ``train_with`` weights the risk that is minimised, and ``score_with`` the held-out risk that
     judges a grid point. None gives weights of 1. PUc has both.
     """
-    names, grid = [term.sample for term in terms], space.grid
+    names = [term.sample for term in terms]
+    grid = space.grid
     scoring = [np.ones(space.tuning[name].shape[0]) for name in names]
     training = [weights[None] for weights in scoring]
     if train_with is not None:
@@ -217,7 +234,8 @@ def select(
 
     candidates: list[Basis]
     if basis != "gaussian":
-        source, intercept = space.tuning["source"], basis == "linear"
+        source = space.tuning["source"]
+        intercept = basis == "linear"
         centred = intercept and not sparse.issparse(source)
         origin = source.mean(axis=0) if centred else np.zeros(source.shape[1])
         candidates = [LinearBasis(origin, intercept)]
@@ -230,8 +248,11 @@ def select(
     )
 
     at_alpha, at_basis, at_ridge = best(scores)
-    chosen, ridge = candidates[at_basis], grid.ridges[at_ridge]
-    alpha, ratio, weights = None, None, None
+    chosen = candidates[at_basis]
+    ridge = grid.ridges[at_ridge]
+    alpha = None
+    ratio = None
+    weights = None
     if train_with is not None:
         alpha = grid.alphas[at_alpha]
         ratio = train_with.fit(alpha)
@@ -254,23 +275,27 @@ def _cross_validate(
     The missed positives and the false alarms are each kept from going below zero. For PUc that
     is pi E_P[w 1(g <= 0)] + max(0, E_U[w 1(g >= 0)] - pi E_P[w 1(g >= 0)]).
     """
-    ridges, n_folds, size = np.array(space.grid.ridges), space.grid.n_folds, features[0].shape[1]
+    ridges = np.array(space.grid.ridges)
+    n_folds = space.grid.n_folds
+    size = features[0].shape[1]
     n_alphas = len(training[0])
     scores = np.zeros(n_alphas * len(ridges))
     n_batches = min(n_folds, 1 + n_folds * n_alphas * size // _BATCH)
     for folds in np.array_split(np.arange(n_folds), n_batches):
-        masses = [
-            (space.train[term.sample][folds, None] * weights).reshape(-1, weights.shape[1])
-            for term, weights in zip(terms, training, strict=True)
-        ]
+        masses = []  # for each term, a row for every pair of a fold and an alpha
+        for term, weights in zip(terms, training, strict=True):
+            by_fold_and_alpha = space.train[term.sample][folds, None] * weights
+            masses.append(by_fold_and_alpha.reshape(-1, weights.shape[1]))
         coefs, intercepts = minimiser_path(terms, features, masses, ridges, basis == "linear")
-        coefs, intercepts = coefs.reshape(len(folds), -1, size), intercepts.reshape(len(folds), -1)
+        coefs = coefs.reshape(len(folds), -1, size)
+        intercepts = intercepts.reshape(len(folds), -1)
         for fold, coef, intercept in zip(folds, coefs, intercepts, strict=True):
             missed, false_alarms = np.zeros((2, len(scores)))
             for term, phi, weights in zip(terms, features, scoring, strict=True):
                 share = space.held[term.sample][fold]
                 rows = np.flatnonzero(share)
-                values, mass = phi[rows] @ coef.T + intercept, (share * weights)[rows]
+                values = phi[rows] @ coef.T + intercept
+                mass = (share * weights)[rows]
                 missed += term.as_positive * (mass @ (values <= 0))
                 false_alarms += term.as_negative * (mass @ (values >= 0))
             scores += np.maximum(missed, 0) + np.maximum(false_alarms, 0)

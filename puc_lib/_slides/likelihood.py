@@ -39,7 +39,7 @@ def expected_labels(g: np.ndarray, s: np.ndarray, c: Frequency) -> np.ndarray:
     return s + (1 - s) * expit(g + _log_missed(c))
 
 
-def slopes(g: np.ndarray, s: np.ndarray, c: Frequency) -> np.ndarray:
+def slopes(g: np.ndarray, s: np.ndarray | int, c: Frequency) -> np.ndarray:
     """Return each row's derivative in ``g``: ``expected_labels - sigm(g)``, kept accurate."""
     return s * expit(-g) - (1 - s) * c * expit(g) * expit(-g - _log_missed(c))
 
@@ -57,13 +57,13 @@ def _log_missed(c: Frequency) -> Frequency:
 
 def level(g: np.ndarray, share: float, weights: np.ndarray | None = None) -> float:
     """Return what to add to the scores ``g`` so that sigm(g) averages ``share``."""
-    ends = logit(share) - np.array([g.max() + 1, g.min() - 1])
-    return optimize.brentq(
-        lambda by: np.average(expit(g + by), weights=weights) - share,
-        *ends,
-        xtol=1e-15,
-        maxiter=500,
-    )
+
+    def excess(rise: float) -> float:
+        return np.average(expit(g + rise), weights=weights) - share
+
+    lowest = logit(share) - (g.max() + 1)
+    highest = logit(share) - (g.min() - 1)
+    return optimize.brentq(excess, lowest, highest, xtol=1e-15, maxiter=500)
 
 
 def gram(design: Matrix, weights: np.ndarray) -> np.ndarray:
@@ -118,11 +118,15 @@ class Likelihood:
         bound = gram(self.design, self.shares / 4) + np.diag(self.penalty)
         scale = np.sqrt(np.diag(bound))
         scale[scale == 0] = 1.0
-        return *linalg.eigh(bound / np.outer(scale, scale)), scale
+        values, vectors = linalg.eigh(bound / np.outer(scale, scale))
+        return values, vectors, scale
 
     @cached_property
     def whitening(self) -> np.ndarray:
-        """T with T' B T = I for that bound B, without the directions that B ignores."""
+        """A change of coordinates T under which that bound B is the identity: T' B T = I.
+
+        Directions in which the columns are collinear are left out.
+        """
         values, vectors, scale = self._bound
         kept = values > _RANK_TOLERANCE * values[-1]
         return vectors[:, kept] / np.sqrt(values[kept]) / scale[:, None]
@@ -175,6 +179,7 @@ class Likelihood:
         basis = self.whitening
         move = basis @ uphill(basis.T @ self.information(c, coef) @ basis, slope)
         # The objective is flat far out, and one long leap can land there and stay.
-        size, length = (self.mean((self.design @ vector) ** 2) ** 0.5 for vector in (coef, move))
+        size = self.mean((self.design @ coef) ** 2) ** 0.5
+        length = self.mean((self.design @ move) ** 2) ** 0.5
         reach = 2 + size / 2
         return move * reach / max(reach, length)

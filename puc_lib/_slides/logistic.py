@@ -93,14 +93,14 @@ class PULogisticRegression(LogOddsClassifier):
     preprocessor : transformer, optional
         Cloned, fitted and applied to ``X``. The coefficients refer to its output.
     pos_label : optional
-        The value of ``y`` that marks a labelled positive, if it is not 1 or True.
+        The label of the positives. It is needed if the labels are words.
     random_state : int, optional
         Seeds the estimate of a case-control prior. Nothing else is random.
 
     Attributes
     ----------
     coef_ : ndarray of shape (n_features,)
-        :math:`\beta`. A constant column gets 0.
+        :math:`\beta`, for the positive class whichever label sorts first. A constant column gets 0.
     intercept_ : float
         :math:`\beta_0`, for the population: the case-control offset has been removed.
     coef_se_ : ndarray of shape (n_features,)
@@ -192,7 +192,8 @@ class PULogisticRegression(LogOddsClassifier):
             prior = source_prior(prior, samples.untilted())
             samples = _without_twins(samples, prior)
         kept = samples.weights > 0
-        samples = samples if kept.all() else samples.take(kept)
+        if not kept.all():
+            samples = samples.take(kept)
         if self.propensity_columns is None:
             for name in _OF_THE_PROPENSITY:  # left by an earlier fit
                 self.__dict__.pop(f"propensity_{name}", None)
@@ -224,15 +225,21 @@ class PULogisticRegression(LogOddsClassifier):
 
     def _fit_classes(self, samples: Samples, prior: float | None) -> None:
         """Fit at the known propensities, at the c that ``prior`` implies, or at the best c."""
-        matrix, counts = ModelMatrix.of(samples.rows), samples.weights
-        s, share = samples.labelled.astype(float), samples.design.labelled_share
+        matrix = ModelMatrix.of(samples.rows)
+        counts = samples.weights
+        s = samples.labelled.astype(float)
+        share = samples.design.labelled_share
         problem = Likelihood(matrix.design, s, self.ridge, samples.untilted().weights)
-        search, best, offset = Search(problem), None, 0.0
+        search = Search(problem)
+        best = None
+        offset = 0.0
         c: Frequency
         if samples.propensity is not None and samples.scenario == "single-sample":
-            c, c_from = np.maximum(samples.propensity, _NEVER), "given"
+            c = np.maximum(samples.propensity, _NEVER)
+            c_from = "given"
         elif prior is None:
-            (c, best), c_from = search.label_frequency(), "likelihood"
+            c, best = search.label_frequency()
+            c_from = "likelihood"
             prior = prior_from_label_frequency(c, share, scenario=samples.scenario)
             _warn_if_flat(search, best)
         else:
@@ -253,8 +260,10 @@ class PULogisticRegression(LogOddsClassifier):
         if isinstance(c, np.ndarray):
             eta = expit(matrix.design @ fit.coef)
             _warn_if_at_odds(problem, c, eta, prior)
-            prior, c = prior or problem.mean(eta), problem.mean(c * eta) / problem.mean(eta)
-        self.label_frequency_, self.prior_ = c, cast(float, prior)
+            prior = prior or problem.mean(eta)
+            c = problem.mean(c * eta) / problem.mean(eta)
+        self.label_frequency_ = c
+        self.prior_ = cast(float, prior)
 
     def _fit_jointly(
         self, samples: Samples, prior: float | None, columns: pd.DataFrame, kept: np.ndarray
@@ -268,10 +277,13 @@ class PULogisticRegression(LogOddsClassifier):
                 "places. Leave out a column that tells of the class alone, or give the prior."
             )
         values, self.propensity_features_ = with_indicators(columns, "propensity_columns")
-        s, counts = samples.labelled.astype(float), samples.weights
-        matrices = ModelMatrix.of(samples.rows), ModelMatrix.of(values[kept]).standardised(counts)
-        problems = [Likelihood(matrix.design, s, self.ridge, counts) for matrix in matrices]
-        joint = Joint(problems[0], problems[1], prior)
+        s = samples.labelled.astype(float)
+        counts = samples.weights
+        of_class = ModelMatrix.of(samples.rows)
+        of_label = ModelMatrix.of(values[kept]).standardised(counts)
+        classes = Likelihood(of_class.design, s, self.ridge, counts)
+        labelling = Likelihood(of_label.design, s, self.ridge, counts)
+        joint = Joint(classes, labelling, prior)
         fit, *rivals = joint.peaks(self.max_iter)
         spread = joint.covariance(fit.coef, samples.groups)
         self._store_path(fit, counts, "newton", _NO_JOINT_MAXIMUM if spread is None else None)
@@ -281,9 +293,9 @@ class PULogisticRegression(LogOddsClassifier):
             _warn_of_rivals(joint, fit, rivals)
 
         beta, gamma = joint.split(np.arange(len(spread)))
-        found = matrices[0].report(joint.classes, fit.coef[beta], spread[np.ix_(beta, beta)])
+        found = of_class.report(classes, fit.coef[beta], spread[np.ix_(beta, beta)])
         self.intercept_, self.intercept_se_, self.coef_, self.coef_se_ = found
-        found = matrices[1].report(joint.labelling, fit.coef[gamma], spread[np.ix_(gamma, gamma)])
+        found = of_label.report(labelling, fit.coef[gamma], spread[np.ix_(gamma, gamma)])
         self.propensity_intercept_, _, self.propensity_coef_, self.propensity_coef_se_ = found
         self.propensity_ = expit(self.propensity_intercept_ + values @ self.propensity_coef_)
         eta = expit(joint.scores(fit.coef)[0])
@@ -293,7 +305,8 @@ class PULogisticRegression(LogOddsClassifier):
     def _store_path(
         self, fit: Ascent, counts: np.ndarray, solver: str, trouble: str | None
     ) -> None:
-        self.log_likelihood_path_, self.n_iter_ = counts.sum() * fit.path, len(fit.path) - 1
+        self.log_likelihood_path_ = counts.sum() * fit.path
+        self.n_iter_ = len(fit.path) - 1
         if trouble is None and not fit.converged:
             trouble = (
                 f"solver={solver!r} had not converged after {self.n_iter_} steps. "
@@ -307,11 +320,15 @@ class PULogisticRegression(LogOddsClassifier):
 def _without_twins(samples: Samples, prior: float) -> Samples:
     """Case-control data whose unlabelled rows include every positive are a single sample."""
     plain = samples.groups is None and samples.propensity is None and (samples.weights == 1).all()
-    s, value = samples.labelled, distinct(samples.rows, samples.seed)[1]
-    labelled, unlabelled = np.bincount(value, s), np.bincount(value, ~s)
+    s = samples.labelled
+    value = distinct(samples.rows, samples.seed)[1]
+    labelled = np.bincount(value, s)
+    unlabelled = np.bincount(value, ~s)
     if not (plain and s.sum() < prior * (~s).sum() and is_nested(labelled, unlabelled)):
         return samples
-    keep = s | (pd.Series(~s).groupby(value).cumsum().to_numpy() > labelled[value])
+    # Of the unlabelled copies of a row, as many are dropped as it has labelled ones.
+    copy_number = pd.Series(~s).groupby(value).cumsum().to_numpy()
+    keep = s | (copy_number > labelled[value])
     return replace(samples.take(keep), scenario="single-sample")
 
 
@@ -335,24 +352,27 @@ def _warn_if_at_odds(
     # The model's second moment of s / e allows for the rare, heavy rows that a sample may lack.
     second = max(problem.mean(problem.s / propensity**2), problem.mean(eta / propensity))
     variance = max(second - implied**2, 0) / problem.weights.sum()
-    if abs(implied - (prior or min(implied, 1))) > 4 * variance**0.5:
+    expected = prior or min(implied, 1)
+    if abs(implied - expected) > 4 * variance**0.5:
+        fault = f"contradicts prior={prior}" if prior else "cannot be"
         warn(
             f"The propensities imply that a share of {implied:.3g} of the rows are positive, which "
-            f"{f'contradicts prior={prior}' if prior else 'cannot be'}. The fit follows them, so "
-            "check that each is the chance of a label for a positive row."
+            f"{fault}. The fit follows them, so check that each is the chance of a label for a "
+            "positive row."
         )
 
 
 def _warn_of_rivals(joint: Joint, best: Ascent, rivals: list[Ascent]) -> None:
     """Warn if another peak is about as high, and says something else about the class."""
-    eta, total = expit(joint.scores(best.coef)[0]), joint.classes.weights.sum()
-    if any(
-        total * (best.path[-1] - rival.path[-1]) < _HALF_CHI_SQUARED_95
-        and joint.classes.mean(np.abs(expit(joint.scores(rival.coef)[0]) - eta)) > _ANOTHER_MODEL
-        for rival in rivals
-    ):
-        warn(
-            "Two quite different splits into class and propensity fit these data about equally "
-            "well, which the standard errors do not show. Give the prior if you can, or name fewer "
-            "propensity_columns."
-        )
+    eta = expit(joint.scores(best.coef)[0])
+    total = joint.classes.weights.sum()
+    for rival in rivals:
+        is_as_high = total * (best.path[-1] - rival.path[-1]) < _HALF_CHI_SQUARED_95
+        rivals_eta = expit(joint.scores(rival.coef)[0])
+        if is_as_high and joint.classes.mean(np.abs(rivals_eta - eta)) > _ANOTHER_MODEL:
+            warn(
+                "Two quite different splits into class and propensity fit these data about equally "
+                "well, which the standard errors do not show. Give the prior if you can, or name "
+                "fewer propensity_columns."
+            )
+            return

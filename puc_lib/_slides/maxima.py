@@ -38,7 +38,8 @@ class Search:
     """
 
     def __init__(self, problem: Likelihood) -> None:
-        self.problem, self._tamed = problem, _tame(problem)
+        self.problem = problem
+        self._tamed = _tame(problem)
 
     def peak(self, c: Frequency, start: np.ndarray | None = None) -> tuple[Ascent, bool]:
         """The higher fit, and whether it took the second start to find it."""
@@ -46,8 +47,11 @@ class Search:
         if self._tamed is None:
             return usual, False
         robust = self._tamed.solve(c, tol=1e-6).coef
-        other = self.problem.solve(c, drawn_in(self.problem, c, robust).solve(c, robust).coef)
-        return (other, True) if other.path[-1] > usual.path[-1] + _SAME_HEIGHT else (usual, False)
+        refined = drawn_in(self.problem, c, robust).solve(c, robust).coef
+        other = self.problem.solve(c, refined)
+        if other.path[-1] > usual.path[-1] + _SAME_HEIGHT:
+            return other, True
+        return usual, False
 
     def climb(
         self, c: Frequency, solver: str, known: Ascent | None = None, **options: Any
@@ -56,7 +60,8 @@ class Search:
         fit = self.problem.solve(c, **options)
         best, walled_off = self.peak(c, fit.coef)
         if known is not None and known.path[-1] > best.path[-1] + _SAME_HEIGHT:
-            best, walled_off = known, True
+            best = known
+            walled_off = True
         if not walled_off and solver != "newton":
             fit = self.problem.solve(c, None, solver, **options)
             walled_off = fit.converged and fit.path[-1] < best.path[-1] - _SAME_HEIGHT
@@ -92,7 +97,8 @@ def runs_away(problem: Likelihood, c: Frequency, coef: np.ndarray) -> bool:
     Where the gradient has vanished, Newton's next step is negligible at a maximum. On the way to
     infinity it still moves some row's ``g`` by about 1, or the curvature has vanished as well.
     """
-    basis, coef = problem.whitening, problem.solve(c, coef, tol=1e-11).coef
+    basis = problem.whitening
+    coef = problem.solve(c, coef, tol=1e-11).coef
     values, vectors = linalg.eigh(basis.T @ problem.information(c, coef) @ basis)
     if np.abs(values).min() < 1e-14:
         return True
@@ -118,16 +124,21 @@ def _clipped(design: Matrix) -> Matrix:
     if sparse.issparse(design):
         columns = sparse.csc_array(design)
         parts = np.split(columns.data, columns.indptr[1:-1])
-        values = np.concatenate([np.clip(part, *_fences(np.r_[part, 0.0])) for part in parts])
-        unchanged, columns.data = np.array_equal(values, columns.data), values
-        return design if unchanged else columns.tocsr()
-    clipped = np.clip(design, *np.transpose([_fences(column) for column in design.T]))
+        values = np.concatenate([_fenced(part, np.append(part, 0.0)) for part in parts])
+        if np.array_equal(values, columns.data):
+            return design
+        columns.data = values
+        return columns.tocsr()
+    clipped = np.column_stack([_fenced(column, column) for column in design.T])
     return design if np.array_equal(clipped, design) else clipped
 
 
-def _fences(column: np.ndarray) -> tuple[float, float]:
-    """They rest on distinct values, so a code such as 999 is far however many rows have it."""
-    values = np.unique(column)
-    middle = np.median(values)
-    reach = _FAR * np.median(np.abs(values - middle))
-    return middle - reach, middle + reach
+def _fenced(values: np.ndarray, column: np.ndarray) -> np.ndarray:
+    """The values, held near the middle of their column.
+
+    The fences rest on distinct values, so a code such as 999 is far however many rows have it.
+    """
+    distinct = np.unique(column)
+    middle = np.median(distinct)
+    reach = _FAR * np.median(np.abs(distinct - middle))
+    return np.clip(values, middle - reach, middle + reach)

@@ -25,7 +25,8 @@ class ModelMatrix:
 
         A column that lies far from zero would otherwise be taken for a copy of the intercept.
         """
-        ones, to_original = np.ones((X.shape[0], 1)), np.eye(X.shape[1] + 1)
+        ones = np.ones((X.shape[0], 1))
+        to_original = np.eye(X.shape[1] + 1)
         if sparse.issparse(X):
             varies = (X.max(axis=0) - X.min(axis=0)).toarray().ravel() > 0
             kept = X @ sparse.diags_array(varies.astype(float))
@@ -49,7 +50,8 @@ class ModelMatrix:
 
         The error of a constant or collinear column is NaN.
         """
-        contrasts, coef = self.to_original, self.to_original @ coef
+        contrasts = self.to_original
+        coef = self.to_original @ coef
         unknown = problem.undetermined(contrasts)
         unknown[1:] |= np.diag(covariance)[1:] == 0
         variances = np.sum(contrasts @ covariance * contrasts, axis=1)
@@ -62,7 +64,9 @@ def named_columns(X: Any, wanted: Any, argument: str) -> pd.DataFrame:
     wanted = [wanted] if np.ndim(wanted) == 0 else list(wanted)
     table = sparse.csr_array(X) if sparse.issparse(X) else pd.DataFrame(as_table(X))
     names = list(getattr(table, "columns", range(table.shape[1])))
-    known = dict(enumerate(range(len(names)))) | {name: at for at, name in enumerate(names)}
+    known: dict[Any, int] = {at: at for at in range(len(names))}
+    for at, name in enumerate(names):  # a name wins over a position
+        known[name] = at
     if not wanted or any(name not in known for name in wanted):
         raise ValueError(
             f"{argument} must name one or more columns of X, such as {names[:3]}; got {wanted}."
@@ -75,7 +79,8 @@ def named_columns(X: Any, wanted: Any, argument: str) -> pd.DataFrame:
 
 def with_indicators(columns: pd.DataFrame, argument: str) -> tuple[np.ndarray, list[str]]:
     """Numbers and their names, with an indicator for each category but a column's first."""
-    if gaps := list(columns.columns[columns.isna().any()]):
+    gaps = list(columns.columns[columns.isna().any()])
+    if gaps:
         raise ValueError(f"{argument} {gaps} have missing values. Fill them in first.")
     table = pd.get_dummies(columns, drop_first=True)
     return as_matrix(table, argument), [str(name) for name in table.columns]

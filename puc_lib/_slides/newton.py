@@ -29,14 +29,20 @@ def ascend(
 
     The climb has settled once ``step`` returns None, or a step gains less than ``least_gain``.
     """
-    coef, path = start, [objective(start)]
-    while (move := step(coef)) is not None:
+    coef = start
+    path = [objective(start)]
+    while True:
+        move = step(coef)
+        if move is None:
+            break
         if len(path) > max_iter:
             return Ascent(coef, np.array(path), False)
         height = path[-1]
         for _ in range(_HALVINGS):
-            if (value := objective(coef + move)) >= height - _ROUNDING:
-                coef, height = coef + move, value
+            value = objective(coef + move)
+            if value >= height - _ROUNDING:
+                coef = coef + move
+                height = value
                 break
             move = move / 2
         path.append(height)

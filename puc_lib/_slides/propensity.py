@@ -35,14 +35,15 @@ class Joint:
         return np.split(theta, [self.classes.design.shape[1]])
 
     def scores(self, theta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """g and h."""
+        """Each row's log-odds g of being positive, and h of being labelled if it is."""
         beta, gamma = self.split(theta)
         return self.classes.design @ beta, self.labelling.design @ gamma
 
     def peaks(self, max_iter: int | None) -> list[Ascent]:
         """The fits from a flat, a rising and a falling propensity, the highest first."""
         share = self.classes.mean(self.classes.s)
-        prior, search = self.prior or share**0.5, Search(self.classes)
+        prior = self.prior or share**0.5
+        search = Search(self.classes)
         tilt = self.labelling.solve(1.0, max_iter=3).coef[1:]  # how the labels go with its columns
         fits = []
         for sign in (0, 1, -1):
@@ -53,7 +54,8 @@ class Joint:
 
     def covariance(self, theta: np.ndarray, groups: np.ndarray | None) -> np.ndarray | None:
         """The sandwich of both sets of coefficients. None if ``theta`` is no strict maximum."""
-        s, (g, h) = self.classes.s, self.scores(theta)
+        s = self.classes.s
+        g, h = self.scores(theta)
         _, information, normal, pull = self._derivatives(theta)
         inverse = inverse_within(self._free_directions(normal), information, _FLAT)
         if np.isnan(inverse).any():
@@ -72,7 +74,8 @@ class Joint:
         return effect @ variance_of_mean(scores, self.classes.weights, groups) @ effect.T
 
     def _value(self, theta: np.ndarray) -> float:
-        (beta, gamma), (g, h) = self.split(theta), self.scores(theta)
+        beta, gamma = self.split(theta)
+        g, h = self.scores(theta)
         penalty = self.classes.ridge * (beta[1:] @ beta[1:] + gamma[1:] @ gamma[1:]) / 2
         return self.classes.mean(likelihood.log_likelihood(g, self.classes.s, _chance(h))) - penalty
 
@@ -81,16 +84,22 @@ class Joint:
 
         With a prior the information is the Lagrangian's, since the constraint is curved.
         """
-        (beta, gamma), (g, h) = self.split(theta), self.scores(theta)
-        X, Z, s = self.classes.design, self.labelling.design, self.classes.s
-        eta, e, weights = _chance(g), _chance(h), self.classes.shares
+        beta, gamma = self.split(theta)
+        g, h = self.scores(theta)
+        X = self.classes.design
+        Z = self.labelling.design
+        s = self.classes.s
+        eta = _chance(g)
+        e = _chance(h)
+        weights = self.classes.shares
         gradient = np.r_[self.classes.gradient(e, beta), self.labelling.gradient(eta, gamma)]
         negative = 1 - likelihood.expected_labels(g, s, e)
         passed_over = 1 - likelihood.expected_labels(h, s, eta)
         cross = X.T @ (Z * (weights * eta * e * negative * passed_over)[:, None])
         spread = weights * eta * expit(-g)
         normal = np.r_[X.T @ spread, np.zeros(len(gamma))]
-        own, pull = self.classes.information(e, beta), 0.0
+        own = self.classes.information(e, beta)
+        pull = 0.0
         if self.prior is not None:
             pull = gradient[0] / max(normal[0], 1e-100)
             own += pull * likelihood.gram(X, spread * (1 - 2 * eta))

@@ -33,13 +33,18 @@ def covariance(
     - ``"likelihood"`` (single sample, prior unknown): ``c`` is one more parameter;
     - ``"given"`` (single sample, propensities known): ``c`` does not vary.
     """
-    design, s, shares = problem.design, problem.s, problem.shares
-    g, share = design @ coef, problem.mean(s)
-    slope, bread = likelihood.slopes(g, s, c), problem.information(c, coef)
+    design = problem.design
+    s = problem.s
+    shares = problem.shares
+    g = design @ coef
+    share = problem.mean(s)
+    slope = likelihood.slopes(g, s, c)
+    bread = problem.information(c, coef)
     missed = np.maximum(1 - c + c * expit(-g), 1e-100)
     cross = design.T @ (shares * (1 - s) * expit(g) * expit(-g) / missed**2)  # -d2L / dc dcoef
     # In each design a row's effective score is its own, less `loading` times its `extra`.
-    extra, mean = s - share, design.T @ (shares * slope)
+    extra = s - share
+    mean = design.T @ (shares * slope)
     if c_from == "sizes":
         loading = design.T @ (shares * slope * extra) / problem.mean(extra**2)
     elif c_from == "share":
@@ -61,7 +66,8 @@ def covariance(
 def inverse_within(basis: np.ndarray, information: np.ndarray, flat: float) -> np.ndarray:
     """The inverse in the directions of ``basis``. NaN if some curvature is ``flat`` or less."""
     values, vectors = linalg.eigh(basis.T @ information @ basis)
-    return (basis @ vectors / np.where(values > flat, values, np.nan)) @ (basis @ vectors).T
+    directions = basis @ vectors
+    return (directions / np.where(values > flat, values, np.nan)) @ directions.T
 
 
 def variance_of_mean(
@@ -79,4 +85,6 @@ def variance_of_mean(
     totals = [gather @ block for block in scores]
     products = [[safe_sparse_dot(a.T, b, dense_output=True) for b in totals] for a in totals]
     result = np.block(products) / counts.sum() ** 2
-    return result * np.nan if groups is not None and gather.shape[0] < len(result) else result
+    if groups is not None and gather.shape[0] < len(result):
+        return np.full_like(result, np.nan)
+    return result

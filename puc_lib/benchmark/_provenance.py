@@ -61,8 +61,10 @@ def commit() -> str | None:
     root = Path(puc_lib.__file__).parents[1]
     if not ((root / ".git").exists() and shutil.which("git")):
         return None
-    edited, head = (
-        subprocess.run(["git", *words], cwd=root, capture_output=True, text=True)
-        for words in (["status", "--porcelain", "--", *OWN_PACKAGES], ["rev-parse", "HEAD"])
-    )
-    return None if edited.stdout or head.returncode else head.stdout.strip()
+
+    def git(*words: str) -> str:
+        return subprocess.run(["git", *words], cwd=root, capture_output=True, text=True).stdout
+
+    if git("status", "--porcelain", "--", *OWN_PACKAGES):
+        return None
+    return git("rev-parse", "--verify", "--quiet", "HEAD").strip() or None

@@ -49,7 +49,8 @@ class TrialsFailed(RuntimeError):
             more = f" and {len(keys) - 3} more" if len(keys) > 3 else ""
             lines.append(f"  {', '.join(keys[:3])}{more}: {message}")
         super().__init__("\n".join(lines))
-        if first := next(iter(self.failures.values())).traceback:
+        first = next(iter(self.failures.values())).traceback
+        if first:
             self.add_note(f"The first failure:\n{first}")
 
 
@@ -99,7 +100,8 @@ def run(
     check_count("The number of trials", trials, 1)
     if jobs < 1 and jobs != -1:
         raise ValueError(f"The number of jobs must be at least 1, or -1 for all cores, not {jobs}.")
-    code, written_by = code_fingerprint(), commit()
+    code = code_fingerprint()
+    written_by = commit()
     if scheduler is None:  # a cluster's workers find the data for themselves
         for name in experiment.files:
             fetch(name)
@@ -115,7 +117,10 @@ def run(
         # All that decides a trial's rows. The number of trials is not part of that.
         decisive = fingerprint([describe(experiment), experiment.trial, code])
         checkpoints = Checkpoints(Path(out), experiment.name, decisive)
-        finished = {key: rows for key in keys if (rows := checkpoints.load(key))}
+        for key in keys:
+            rows = checkpoints.load(key)
+            if rows:
+                finished[key] = rows
 
     waiting = [key for key in keys if key not in finished]
     if scheduler is None:
@@ -136,9 +141,8 @@ def run(
     if failures:
         raise TrialsFailed(failures, len(keys))
 
-    table, meta = serialise(
-        experiment, int(trials), [row for key in keys for row in finished[key]], written_by
-    )
+    every_row = [row for key in keys for row in finished[key]]
+    table, meta = serialise(experiment, int(trials), every_row, written_by)
     if checkpoints:
         checkpoints.finish({f"{experiment.name}.csv": table, f"{experiment.name}.json": meta})
     return parse(table, meta)

@@ -10,7 +10,9 @@ from sklearn.metrics import euclidean_distances
 
 from puc_lib._common.inputs import as_table
 
-USUAL, RARE = 0.9, 0.1  # the paper's two chances, in both of its kinds of shift
+# The paper's two chances, in both of its kinds of shift.
+USUAL = 0.9
+RARE = 0.1
 SUBCLASS_SLACK = 1.2  # a subclass's count in a sample is random, so its deck needs rows to spare
 
 
@@ -71,7 +73,8 @@ class Deck:
         return len(self.rows)
 
     def deal(self, count: int) -> np.ndarray:
-        dealt, self.rows = self.rows[:count], self.rows[count:]
+        dealt = self.rows[:count]
+        self.rows = self.rows[count:]
         return dealt
 
 
@@ -87,9 +90,11 @@ class Pool:
         """How many rows each deck must have ready for ``count`` rows."""
         if self.first is self.second:
             return [(self.first, count)]
-        count_and_spare = SUBCLASS_SLACK * count
-        shares = (self.first, self.chance), (self.second, 1 - self.chance)
-        return [(deck, share * count_and_spare) for deck, share in shares]
+        with_spare = SUBCLASS_SLACK * count
+        return [
+            (self.first, self.chance * with_spare),
+            (self.second, (1 - self.chance) * with_spare),
+        ]
 
     def deal(self, count: int, rng: np.random.Generator) -> np.ndarray:
         n_first = max(rng.binomial(count, self.chance), count - len(self.second))
@@ -117,10 +122,13 @@ def pools_by_subclass(
     """The sides share the rows. The subclass is rare, except in the target of a shifted class."""
     pools = {}
     for label, name in ((True, "positives"), (False, "negatives")):
-        first, second = (Deck((positive == label) & part, rng) for part in (subclass, ~subclass))
-        if shift not in (name, "both") and not (first and second):  # a class with no subclasses
-            pools[label, "source"] = pools[label, "target"] = Pool(first or second, first or second)
-            continue
-        pools[label, "source"] = Pool(first, second, RARE)
-        pools[label, "target"] = Pool(first, second, USUAL if shift in (name, "both") else RARE)
+        first = Deck((positive == label) & subclass, rng)
+        second = Deck((positive == label) & ~subclass, rng)
+        is_shifted = shift in (name, "both")
+        if is_shifted or (len(first) and len(second)):
+            pools[label, "source"] = Pool(first, second, RARE)
+            pools[label, "target"] = Pool(first, second, USUAL if is_shifted else RARE)
+        else:  # a class with no subclasses
+            only = first if len(first) else second
+            pools[label, "source"] = pools[label, "target"] = Pool(only, only)
     return pools

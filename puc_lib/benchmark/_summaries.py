@@ -157,9 +157,10 @@ def paired_differences(
     {'a': -37.5}
     """
     tables = by_trial(frame, score)
-    both = {
-        name: t[method] - t[baseline] for name, t in tables.items() if {method, baseline} <= {*t}
-    }
+    both = {}
+    for dataset, table in tables.items():
+        if method in table and baseline in table:
+            both[dataset] = table[method] - table[baseline]
     if not both:
         known = dict.fromkeys(name for table in tables.values() for name in table)
         raise ValueError(
@@ -172,20 +173,20 @@ def paired_differences(
 
 def gains(frame: pd.DataFrame, method: str, baseline: str, score: str) -> pd.DataFrame:
     """Paired differences, turned so that above zero ``method`` is the better."""
-    pair = (baseline, method) if score in LOSSES else (method, baseline)
-    return paired_differences(frame, *pair, score)
+    if score in LOSSES:
+        return paired_differences(frame, baseline, method, score)
+    return paired_differences(frame, method, baseline, score)
 
 
 def cells(summary: pd.DataFrame, digits: int = 1) -> pd.Series:
     """Each row of a summary as ``mean (se)``."""
-    texts = [
-        f"{mean:.{digits}f}" + (f" ({se:.{digits + 1}f})" if np.isfinite(se) else "")
-        for mean, se in zip(summary["mean"], summary["se"], strict=True)
-    ]
+    texts = []
+    for mean, se in zip(summary["mean"], summary["se"], strict=True):
+        text = f"{mean:.{digits}f}"
+        texts.append(f"{text} ({se:.{digits + 1}f})" if np.isfinite(se) else text)
     return pd.Series(texts, index=summary.index)
 
 
 def spread(column: pd.Series) -> pd.DataFrame:
     """A column of a summary as data sets by methods, both in their first order."""
-    datasets, methods = (column.index.unique(level) for level in (0, 1))
-    return column.unstack().reindex(index=datasets, columns=methods)
+    return column.unstack().reindex(index=column.index.unique(0), columns=column.index.unique(1))

@@ -101,7 +101,8 @@ class Task:
         check_prior("target_prior", self.target_prior)
         if self.in_source is not None and self.subclass is not None:
             raise ValueError("Give in_source or subclass, not both.")
-        X, positive = _table(as_table(self.X)), read_labels(self.y, self.pos_label)[1]
+        X = _table(as_table(self.X))
+        positive = read_labels(self.y, self.pos_label)[1]
         if X.shape[0] != len(positive):
             raise ValueError(f"X has {X.shape[0]} rows, but y has {len(positive)}.")
         vars(self).update(  # the class is frozen, so its fields cannot be assigned
@@ -125,7 +126,8 @@ class Task:
         """The same trial as ``draw``, with row numbers of ``X`` in place of rows."""
         rng = np.random.default_rng(seed)
         pools = self._pools(rng)
-        plan, rows = self._fitted(self._plan(), pools), {}
+        plan = self._fitted(self._plan(), pools)
+        rows = {}
         for name, (side, size, share) in plan.items():
             counts = {True: round(share * size), False: size - round(share * size)}
             dealt = [pools[label, side].deal(count, rng) for label, count in counts.items()]
@@ -171,7 +173,8 @@ class Task:
             values = [pd.util.hash_pandas_object(pd.DataFrame(X), index=False).to_numpy()]
         masks = [mask for mask in (self.in_source, self.subclass) if mask is not None]
         columns = list(getattr(X, "columns", X.shape))
-        rules = columns, self.scenario, self.subclass is None or self.shift, self._plan()
+        shift = True if self.subclass is None else self.shift
+        rules = columns, self.scenario, shift, self._plan()
         digest = hashlib.sha256(repr(rules).encode())
         for array in (*values, *masks, self._positive, self._chance):
             digest.update(array.tobytes())
@@ -190,12 +193,15 @@ class Task:
         return splits.pools_by_side(self._positive, in_source, rng)
 
     def _plan(self) -> Plan:
-        prior, target_prior = BALANCED, BALANCED
+        prior = BALANCED
+        target_prior = BALANCED
         rows = self._positive
         if self.in_source is not None:
-            prior, target_prior = (self._share(side) for side in (self.in_source, ~self.in_source))
+            prior = self._share(self.in_source)
+            target_prior = self._share(~self.in_source)
             rows = rows & self.in_source
-        prior, target_prior = self.prior or prior, self.target_prior or target_prior
+        prior = self.prior or prior
+        target_prior = self.target_prior or target_prior
         sizes = self.sizes
         # Enough positives are drawn that, after each has had its chance, the labelled ones suffice.
         candidates = math.ceil(sizes.positives / self._chance[rows].mean())
@@ -221,13 +227,16 @@ class Task:
                     demand[deck] += count
         fitted = {}
         for name, (side, size, share) in plan.items():
-            decks = [deck for label in (True, False) for deck, _ in pools[label, side].demand(0)]
-            scale = min(1, *(len(deck) / demand[deck] for deck in decks))
-            fitted[name] = side, int(scale * size + 1e-6), share
-            if fitted[name][1] < min(FEWEST_ROWS, size):
+            scale = 1.0
+            for label in (True, False):
+                for deck in (pools[label, side].first, pools[label, side].second):
+                    scale = min(scale, len(deck) / demand[deck])
+            smaller = int(scale * size + 1e-6)
+            fitted[name] = side, smaller, share
+            if smaller < min(FEWEST_ROWS, size):
                 raise ValueError(
                     f"The {side} of {self.name!r} has too few rows of some class or subclass: "
-                    f"its sample {name!r} would shrink to {fitted[name][1]}."
+                    f"its sample {name!r} would shrink to {smaller}."
                 )
         return fitted
 

@@ -35,7 +35,8 @@ def is_cached(name: str) -> bool:
 
 def fetch(name: str) -> Path:
     """The path of an intact copy of the file, downloaded if need be."""
-    folder, url = data_folder(), sources().urls[name]
+    folder = data_folder()
+    url = sources().urls[name]
     path = folder / name
     if is_cached(name):
         return path

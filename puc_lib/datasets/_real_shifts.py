@@ -96,7 +96,8 @@ def load_real_shift(name: str) -> RealShift:
         raise ValueError(f"There is no real shift {name!r}. Choose from {', '.join(RECIPES)}.")
     recipe = RECIPES[name]
     table = pd.concat([_read(file) for file in recipe.files], ignore_index=True)
-    y, in_source = (table.eval(query).to_numpy(bool) for query in (recipe.positive, recipe.source))
+    y = table.eval(recipe.positive).to_numpy(bool)
+    in_source = table.eval(recipe.source).to_numpy(bool)
     return RealShift(table.drop(columns=recipe.drop.split()), y.astype(np.int64), in_source)
 
 

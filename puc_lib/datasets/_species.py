@@ -34,7 +34,8 @@ def load_eels() -> tuple[pd.DataFrame, pd.DataFrame]:
     >>> len(train), int(train["Angaus"].sum())  # doctest: +SKIP
     (1000, 202)
     """
-    train, test = read_r("Anguilla_train.RData"), read_r("Anguilla_test.RData")
+    train = read_r("Anguilla_train.RData")
+    test = read_r("Anguilla_test.RData")
     return train, test.rename(columns={"Angaus_obs": "Angaus"})
 
 

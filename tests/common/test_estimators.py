@@ -271,7 +271,7 @@ def test_gaps_in_a_target_array_are_named(name):
 
 @pytest.mark.parametrize("name", [*SHIFT, "RuLSIF"])
 def test_a_target_with_no_overlap_is_named(name):
-    weighted = name in ("PUcClassifier", "PNcClassifier", "RuLSIF")
+    weighted = name in ("PUcClassifier", "PNcClassifier")
     expect, kind = (pytest.raises, ValueError) if weighted else (pytest.warns, UserWarning)
     with expect(kind, match="does not overlap"):
         fit(name, T=T + 15)

@@ -39,7 +39,7 @@ def test_no_shift(kind):
 def test_the_shortcut_for_the_class_that_moved_is_offered_as_a_bet(moved, method, explained):
     X, y, T, _ = one_class_moves(moved)
     found = diagnose_shift(X, y, X_target=T, random_state=0)
-    assert found.method == "AutoPUClassifier" and [bet.method for bet in found.bets] == [method]
+    assert "AutoPUClassifier" in found.advice and [bet.method for bet in found.bets] == [method]
     stayed = "negatives" if moved == "positives" else "positives"
     assert f"A bet: If you know that the {stayed} have not changed" in str(found)
     assert found.explained_by_positives == pytest.approx(explained, abs=0.08)
@@ -65,7 +65,10 @@ def test_a_target_out_of_reach_is_reported_not_refused():
 def test_positives_that_only_became_rarer_are_told_from_ones_that_moved():
     (X, y), (T, _) = two_normals(300, 600, prior=0.5), population(600, prior=0.15, shift=0)
     found = diagnose_shift(X, y, X_target=T, prior=0.5, random_state=0)
-    assert [(bet.method, "rarer" in bet.condition) for bet in found.bets] == [(found.method, True)]
+    (bet,) = found.bets
+    assert bet.method == "AutoPUClassifier" and "rarer" in bet.condition
+        ("AutoPUClassifier", True)
+    ]
 
 
 def test_a_target_made_of_the_sources_own_rows_has_not_moved():

@@ -140,7 +140,9 @@ class PUAdapter(CalibratedPUClassifier):
                 "lacks. CalibratedClassifierCV adds it to any classifier."
             )
         even, take = evenly_labelled(samples)
-        rows, target, keys = samples.rows, samples.target, None
+        rows = samples.rows
+        target = samples.target
+        keys = None
         self._columns = samples.reader.columns
         if self.preprocessor is None:
             rows = _as_given(X, self._columns)
@@ -189,24 +191,33 @@ class _Learner(HeldOut):
         self.table = table = tabulate(samples, keys)
         self.importance = importance = ratio[table.take]
         # Whole weights become repeated rows, which every classifier takes.
-        entries, weights = np.arange(len(table.s)), table.weights * importance
+        entries = np.arange(len(table.s))
+        weights = table.weights * importance
         if is_whole(table.counts) and table.counts.mean() <= _MOST_REPEATS:
             entries = entries.repeat(table.counts.astype(int))
             weights = importance[entries]
-        entries, weights = entries[weights > 0], weights[weights > 0]
-        template, s = seeded(adapter.estimator, samples.seed), table.s[entries].astype(int)
-        extra = {fit_keyword(template, "sample_weight"): weights} if np.ptp(weights) else {}
+        entries = entries[weights > 0]
+        weights = weights[weights > 0]
+        template = seeded(adapter.estimator, samples.seed)
+        s = table.s[entries].astype(int)
+        extra = {}  # the arguments of the classifier's fit that have a value for each row
+        if np.ptp(weights) > 0:
+            extra[fit_keyword(template, "sample_weight")] = weights
         config = get_config()  # a thread starts with the defaults
         if samples.groups is not None and _takes_groups(template):
             # Only routing reaches every splitter, but it would also make each step ask for weights.
-            config["enable_metadata_routing"] |= not extra
-            keyword = fit_keyword(template, "groups") if extra else "groups"
+            if extra:
+                keyword = fit_keyword(template, "groups")
+            else:
+                keyword = "groups"
+                config["enable_metadata_routing"] = True
             extra[keyword] = samples.groups[table.take[entries]]
 
         def fitted(train: np.ndarray) -> Any:
             X = take_rows(rows, table.take[entries[train]])
+            arguments = {name: values[train] for name, values in extra.items()}
             with config_context(**config):
-                return clone(template).fit(X, s[train], **{k: extra[k][train] for k in extra})
+                return clone(template).fit(X, s[train], **arguments)
 
         def learn(train: np.ndarray, fold: int) -> Scorer:
             return partial(log_odds, fitted(train))
@@ -215,7 +226,8 @@ class _Learner(HeldOut):
         scores = folds(take_rows(rows, table.take), table.fold_keys)
         self.classifier = fitted(np.arange(len(s)))
         self.stretch = needed_stretch(scores, table.s, table.weights)
-        scores, moved = self.stretch * scores, (self.stretch - 1) * scores.mean()
+        moved = (self.stretch - 1) * scores.mean()  # how far stretching moves the scores' mean
+        scores = self.stretch * scores
         self.ceiling = label_ceiling(expit(scores - moved), table.s, table.weights)
         self.origin = moved + logit(self.ceiling / 2)
         self._keep(scores - self.origin, rows)

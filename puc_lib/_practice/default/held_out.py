@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from puc_lib._common.basis import Matrix
-from puc_lib._common.inputs import take_rows
+from puc_lib._common.inputs import shape_of, take_rows
 from puc_lib._practice.default.folds import Entries
 from puc_lib._practice.default.link import Link
 from puc_lib._practice.prior.interval import PriorInterval, prior_from_scores
@@ -35,9 +35,11 @@ class HeldOut:
 
     def _keep(self, entry_scores: np.ndarray, rows: Any) -> None:
         """Store the scores of the table's entries, and from them those of the given rows."""
-        self.entry_scores, self.scores = entry_scores, entry_scores[self.table.entry_of]
+        self.entry_scores = entry_scores
+        self.scores = entry_scores[self.table.entry_of]
         # A row without weight was never learnt from, so the model itself scores it.
-        if len(unused := np.flatnonzero(self.table.entry_of < 0)):
+        unused = np.flatnonzero(self.table.entry_of < 0)
+        if len(unused):
             self.scores[unused] = self(take_rows(rows, unused))
 
     @property
@@ -71,7 +73,7 @@ class Training(NamedTuple):
     fold_keys: np.ndarray
 
     def part(self, kept: np.ndarray) -> "Training":
-        return Training(*(values[kept] for values in self))
+        return Training(self.rows[kept], self.s[kept], self.weights[kept], self.fold_keys[kept])
 
 
 class FoldModels:
@@ -82,7 +84,8 @@ class FoldModels:
     ) -> None:
         def without(fold: int) -> Scorer:
             train = np.flatnonzero(keys % n_folds != fold)
-            return learn(train, fold) if 0 < s[train].sum() < len(train) else _no_opinion
+            has_both_labels = 0 < s[train].sum() < len(train)
+            return learn(train, fold) if has_both_labels else _no_opinion
 
         self.models = in_threads(without, range(n_folds), n_jobs)
 
@@ -100,7 +103,7 @@ class FoldModels:
 
 def _no_opinion(rows: Any) -> np.ndarray:
     """Stands in for a model whose training rows all have one label."""
-    return np.zeros(rows.shape[0] if hasattr(rows, "shape") else len(rows))
+    return np.zeros(shape_of(rows)[0])
 
 
 def in_threads(function: Callable[[Any], Any], items: Iterable, n_jobs: int | None) -> list:
@@ -121,4 +124,5 @@ def label_ceiling(chances: np.ndarray, s: np.ndarray, weights: np.ndarray) -> fl
     """
     share = np.average(s, weights=weights)
     lowest = 1.5 * share / (1 + share / 2)  # leaves room for a model that is not constant
-    return float(max(min(np.quantile(chances[s == 1], 0.75), 0.95), lowest))
+    upper_quartile = min(np.quantile(chances[s == 1], 0.75), 0.95)
+    return float(max(upper_quartile, lowest))

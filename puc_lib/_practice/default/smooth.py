@@ -81,7 +81,8 @@ def _best(path: Iterator[Scored], training: Training, c: float) -> Scored:
         fit = _log_likelihood(scores, training, c)
         if fit <= highest + 1e-6:
             break
-        best, highest = (member, scores), fit
+        best = (member, scores)
+        highest = fit
     return best
 
 
@@ -90,53 +91,65 @@ def _path(
 ) -> Iterator[Scored]:
     """Fit each ridge. One Newton step from there stands in for refitting without a fold."""
     rows, s, weights, fold_keys = training
-    folds, values = fold_keys % N_FOLDS, features(rows) @ whiten
-    centre, spread = values.mean(axis=0), max(values.var(axis=0).sum(), 1e-12)
-    whole = Training(np.column_stack([np.ones(len(s)), values - centre]), s, weights, folds)
+    folds = fold_keys % N_FOLDS
+    values = features(rows) @ whiten
+    centre = values.mean(axis=0)
+    spread = max(values.var(axis=0).sum(), 1e-12)
+    design = np.column_stack([np.ones(len(s)), values - centre])
+    whole = Training(design, s, weights, folds)
     parts = [whole.part(folds == fold) for fold in range(N_FOLDS)]
-    coef = np.r_[logit(np.average(s, weights=weights) / c), np.zeros(len(centre))]
+    start = np.zeros(design.shape[1])
+    start[0] = logit(np.average(s, weights=weights) / c)
     for ridge in ridges:
-        coefs = _fit_folds(parts, c, np.r_[0.01, np.full(len(centre), ridge * spread)], coef)
+        penalty = np.full(design.shape[1], ridge * spread)
+        penalty[0] = 0.01
+        coefs = _fit_folds(parts, c, penalty, start)
         member = Smooth(features, whiten @ coefs[1:], coefs[0] - centre @ coefs[1:])
-        yield member, (whole.rows @ coefs)[np.arange(len(s)), folds]
-        coef = coefs[:, -1]
+        held_out = (design @ coefs)[np.arange(len(s)), folds]
+        yield member, held_out
+        start = coefs[:, -1]
 
 
 def _fit_folds(parts: list[Training], c: float, penalty: np.ndarray, start: np.ndarray) -> Matrix:
-    """Coefficients without each part, and then with all. The parts' rows are the design."""
-    shares: list[tuple[np.ndarray, np.ndarray]] = []  # each part's derivatives, at the last step
+    """Columns of coefficients: without each part in turn, and then with all the parts."""
+    by_part: list[tuple[np.ndarray, np.ndarray]] = []  # the derivatives at the latest step
+    slope = curvature = np.empty(0)
 
     def objective(coef: np.ndarray) -> float:
         fits = [_log_likelihood(part.rows @ coef, part, c) for part in parts]
         return sum(fits) - coef @ (penalty * coef) / 2
 
-    def totals(coef: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        slopes, curvatures = zip(*shares, strict=True)
-        return sum(slopes) - penalty * coef, sum(curvatures) + np.diag(penalty)
-
     def step(coef: np.ndarray) -> np.ndarray | None:
-        shares[:] = [_derivatives(part, c, coef) for part in parts]
-        slope, curvature = totals(coef)
+        nonlocal by_part, slope, curvature
+        by_part = [_derivatives(part, c, coef) for part in parts]
+        slope = sum(own for own, _ in by_part) - penalty * coef
+        curvature = sum(own for _, own in by_part) + np.diag(penalty)
         move = uphill(curvature, slope)
         return move if move @ slope >= _SETTLED else None
 
     coef = ascend(objective, step, start, max_iter=60).coef
-    slope, curvature = totals(coef)
-    moves = [uphill(curvature - own[1], slope - own[0]) for own in [*shares, (0, 0)]]
+    moves = []
+    for own_slope, own_curvature in by_part:
+        moves.append(uphill(curvature - own_curvature, slope - own_slope))
+    moves.append(uphill(curvature, slope))
     return np.column_stack(moves) + coef[:, None]
 
 
 def _derivatives(part: Training, c: float, coef: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The slope, and the expected curvature, which unlike the observed one is never negative."""
     design, s, weights, _ = part
-    up, down = likelihood.slopes(design @ coef, np.array([[1], [0]]), c)
+    scores = design @ coef
+    up = likelihood.slopes(scores, 1, c)  # each row's slope if it is labelled, and if it is not
+    down = likelihood.slopes(scores, 0, c)
     scaled = design * np.sqrt(-weights * up * down)[:, None]
     return (weights * np.where(s, up, down)) @ design, scaled.T @ scaled
 
 
 def _wide_path(training: Training, factors: np.ndarray) -> Iterator[Scored]:
     """Plain logistic regression, refitted for each fold, which never forms a square matrix."""
-    rows, s, weights = rescale(training.rows, factors), training.s, training.weights
+    rows = rescale(training.rows, factors)
+    s = training.s
+    weights = training.weights
     spread = max(((rows * rows).mean(axis=0) - rows.mean(axis=0) ** 2).sum(), 1e-12)
 
     def learn(ridge: float, train: np.ndarray, fold: int) -> Member:

@@ -11,10 +11,12 @@ from puc_lib._practice.prior.mixture import Scores, band_edges, counted_belief, 
 from puc_lib._practice.prior.spot_checks import BELIEVED_ABOVE, FEWEST_HITS, REFUSED_BELOW, Checks
 
 # The prior is identified if the estimate is within CLOSE of it, relatively, with chance SURE.
-CLOSE, SURE = 0.25, 0.9
+CLOSE = 0.25
+SURE = 0.9
 # Rows that say little of the label look as if nearly all were positive. So an h that may be this
 # high leaves every lower one open too, unless this share of the rows is plainly negative.
-_NO_BOUND, _PLAINLY_NEGATIVE = 0.88, 0.05
+_NO_BOUND = 0.88
+_PLAINLY_NEGATIVE = 0.05
 
 _ASSUMES = "This assumes that the labelled rows are a random sample of the positives"
 _HOW_TO_CHECK = (
@@ -28,8 +30,12 @@ def percentages(*shares: float) -> list[str]:
 
     Such rounding keeps their order, so a printed estimate stays inside its printed interval.
     """
-    rounded = [float(f"{100 * share:.2g}") for share in shares]
-    return [f"{r:.{max(0, 1 - int(np.floor(np.log10(r)))) if r else 0}f}%" for r in rounded]
+    texts = []
+    for share in shares:
+        rounded = float(f"{100 * share:.2g}")
+        decimals = 1 - int(np.floor(np.log10(rounded))) if rounded else 0
+        texts.append(f"{rounded:.{max(decimals, 0)}f}%")
+    return texts
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,8 @@ class PriorInterval:
     warning: str | None = None
 
     def __str__(self) -> str:
-        return "{} ({} to {})".format(*percentages(self.estimate, self.low, self.high))
+        estimate, low, high = percentages(self.estimate, self.low, self.high)
+        return f"{estimate} ({low} to {high})"
 
     def objection(self, prior: float) -> str | None:
         """Why a prior from elsewhere is more than the data allow, or None if it is not."""
@@ -91,7 +98,8 @@ def prior_from_scores(
     The scores are held out. ``checked`` is 1, 0 or NaN for every row.
     """
     rows = replace(rows, scores=rows.scores.round(9))  # rounding keeps ties on every processor
-    positives, unlabelled = rows[labelled], rows[~labelled]
+    positives = rows[labelled]
+    unlabelled = rows[~labelled]
     belief = counted_belief(positives, unlabelled, design.floor)
     if belief is None:
         belief = fit_mixture(positives, unlabelled, band_edges(positives)).belief()
@@ -105,11 +113,13 @@ def prior_from_scores(
 
     seen = ~labelled & ~np.isnan(checked)
     checks = Checks(rows[seen], checked[seen] == 1)
-    if fault := _fault(checks, positives, unlabelled, alone, design):
+    fault = _fault(checks, positives, unlabelled, alone, design)
+    if fault:
         return _with_warning(alone, f"The checks were left out. {fault} {_HOW_TO_CHECK}")
     edges = band_edges(positives, checks.quartiles())
     belief = checks.within(edges).belief(fit_mixture(positives, unlabelled, edges), edges)
-    n_checked, hits = int(seen.sum()), int(checks.is_hit.sum())
+    n_checked = int(seen.sum())
+    hits = int(checks.is_hit.sum())
     if hits < FEWEST_HITS:
         doubt = (
             f"Only {hits} of the {n_checked} checked rows proved positive, and it takes "
@@ -190,10 +200,11 @@ def _summarise(
     """
     hidden = np.outer(mixture.APPARENT, mixture.PURITIES).ravel()
     order = np.argsort(hidden)
-    hidden, chances = hidden[order], belief.ravel()[order] / belief.sum()
+    hidden = hidden[order]
+    chances = belief.ravel()[order] / belief.sum()
     below = np.cumsum(chances) - chances / 2
-    estimate, low, high = map(design.prior, np.interp([0.5, 0.025, 0.975], below, hidden).tolist())
     priors = design.floor + (1 - design.floor) * hidden
+    estimate, low, high = np.interp([0.5, 0.025, 0.975], below, priors).tolist()
     is_close = np.abs(estimate - priors) <= CLOSE * priors
     identified = bool(supported and chances[is_close].sum() >= SURE)
     message = _message(identified, percentages(estimate, low, high), n_checked)

@@ -36,7 +36,8 @@ _GRID = qmc.Sobol(2, scramble=False).random(256) + 1 / 512  # of gaps and ratios
 # apparent h, and a share of that, the purity, is real. Before any row is checked the purity is 1
 # with chance CLEAN, and is otherwise within PURITY_SCALE of 1 seven times in eight. These
 # constants, like those above, were chosen on the real tasks, Table 2's sets and simulations.
-CLEAN, PURITY_SCALE = 1 / 3, 0.15
+CLEAN = 1 / 3
+PURITY_SCALE = 0.15
 _IMPURITIES = np.append(0, np.geomspace(0.01, 8, 70))
 PURITIES = np.exp(-_IMPURITIES)
 APPARENT = expit(np.arange(-11, 5, 0.05))
@@ -44,7 +45,9 @@ _JEFFREYS = np.sqrt(APPARENT * (1 - APPARENT))  # the usual belief about a share
 
 # The test of a clean parting. Normal classes five standard deviations apart mostly pass it, and
 # those three apart do not, nor did any real table that we tried.
-_FEWEST_LOW, _LEAST_BELOW, _MOST_COMPANY = 7, 1 / 3, 2.0
+_FEWEST_LOW = 7
+_LEAST_BELOW = 1 / 3
+_MOST_COMPANY = 2.0
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,8 @@ class Scores:
 
     def counts(self, edges: np.ndarray) -> np.ndarray:
         """``totals`` in independent rows: as many as would make the bands' shares as noisy."""
-        totals, bands = self.totals(edges), self.bands(edges)
+        totals = self.totals(edges)
+        bands = self.bands(edges)
         shares = totals / totals.sum()
 
         def noise(units: np.ndarray) -> float:
@@ -116,7 +120,8 @@ def band_edges(positives: Scores, also_at: np.ndarray | None = None) -> np.ndarr
 
 def fit_mixture(positives: Scores, unlabelled: Scores, edges: np.ndarray) -> MixtureFit:
     """Weigh each pair by how well it predicts which of a band's rows are the labelled ones."""
-    in_p, in_u = positives.counts(edges), unlabelled.counts(edges)
+    in_p = positives.counts(edges)
+    in_u = unlabelled.counts(edges)
     in_p = in_p * min(1, MOST_LABELLED / in_p.sum())
     recall = np.cumsum(in_p)[:-1] / (in_p.sum() + 1)
     h = APPARENT[:, None, None]
@@ -136,7 +141,8 @@ def counted_belief(positives: Scores, unlabelled: Scores, floor: float) -> np.nd
     the positives has little more company than the rest. Otherwise this returns None.
     """
     edges = positives.quantiles((LEVELS[-1], 0.01))
-    in_p, in_u = positives.counts(edges), unlabelled.counts(edges)
+    in_p = positives.counts(edges)
+    in_u = unlabelled.counts(edges)
     if in_p[1] < _FEWEST_LOW or in_u[2] < _LEAST_BELOW * in_u.sum():
         return None
     if in_u[1] / in_p[1] >= _MOST_COMPANY * in_u[0] / in_p[0]:

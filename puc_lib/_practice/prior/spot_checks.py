@@ -15,7 +15,8 @@ FEWEST_HITS = 10  # a smaller count is uncertain by more than a third
 # Checks without a negative may be the top of a ranking, or a list of the hits alone. Such a list
 # overstates h by one over its ``share_checked``. It is believed above one share, and refused below
 # another.
-BELIEVED_ABOVE, REFUSED_BELOW = 0.95, 0.5
+BELIEVED_ABOVE = 0.95
+REFUSED_BELOW = 0.5
 _SURPRISE = 2.33  # standard errors: one time in a hundred, and that at the highest possible h
 
 
@@ -47,21 +48,24 @@ class Checks:
         """
         edges = np.unique(self.rows.quantiles(tuple(np.arange(8) / 8)))[::-1]
         worth = self.rows.effective_size() / self.rows.weights.sum()
-        checked, hits = (worth * rows.totals(edges) for rows in (self.rows, self.rows[self.is_hit]))
-        in_p, in_u = positives.counts(edges), unlabelled.totals(edges)
+        checked = worth * self.rows.totals(edges)
+        hits = worth * self.rows[self.is_hit].totals(edges)
+        in_p = positives.counts(edges)
+        in_u = unlabelled.totals(edges)
         hits_per_labelled = h * in_u.sum() / in_p.sum() * checked[:-1] / in_u[:-1]
         in_p = in_p[:-1] + 0.5  # a band with no labelled row may still hold a positive
-        found, expected, noise = (
-            np.cumsum(by_band[::-1])
-            for by_band in (hits[:-1], hits_per_labelled * in_p, hits_per_labelled**2 * in_p)
-        )
+        # These sums run from the lowest band upwards.
+        found = np.cumsum(hits[:-1][::-1])
+        expected = np.cumsum((hits_per_labelled * in_p)[::-1])
+        noise = np.cumsum((hits_per_labelled**2 * in_p)[::-1])
         # The square root of a Poisson count has a standard error of a half.
         surprise = 2 * (np.sqrt(found) - np.sqrt(expected)) / np.sqrt(1 + noise / expected)
         return bool(surprise.max() > _SURPRISE)
 
     def belief(self, fit: MixtureFit, edges: np.ndarray) -> np.ndarray:
         """``fit.belief()``, after a binomial count of the hits."""
-        totals, size = self.rows.totals(edges), self.rows.effective_size()
+        totals = self.rows.totals(edges)
+        size = self.rows.effective_size()
         apparent_rate = np.minimum(fit.precisions @ totals / totals.sum(), 1)
         hits = size * np.average(self.is_hit, weights=self.rows.weights)
 

@@ -21,7 +21,8 @@ _THINNED = 0.4  # a class has if this much of it has; a slide of two deviations 
 _FILLED = 0.7  # old positives that fill this much of the implied share may be all there are
 _SOME_OUTSIDE = 0.1  # ten times the share that falls outside the support when nothing has moved
 _ALL_OUTSIDE = 0.9  # beyond this, the weights rest on too little of the target to say what moved
-_FEW_ROWS, _FEW_SHARE = 30, 0.1  # an effective sample too small for a mean, or for its source
+_FEW_ROWS = 30  # an effective sample this small is too small for a mean
+_FEW_SHARE = 0.1  # and so is one that keeps this share of its source
 
 
 class Bet(NamedTuple):
@@ -40,7 +41,6 @@ class Diagnosis:
     outside_support: float
     moved_columns: pd.Series
     explained_by_positives: float
-    method: str
     advice: str
     caveats: tuple[str, ...]
     weights: np.ndarray = field(repr=False)
@@ -114,7 +114,7 @@ def diagnose_shift(
           kind that is over 50 times as common in the target. About 0.01 when nothing has moved.
         - ``moved_columns``: each column's Kolmogorov-Smirnov distance, the largest first.
         - ``explained_by_positives``: the most of the target that the old positives can make up.
-        - ``method``, ``advice``: the name of the class to use, and why.
+        - ``advice``: a sentence on what to do.
         - ``bets``: shortcuts that the data hint at. Each has a ``method``, and a ``condition`` that
           only outside knowledge can settle.
         - ``caveats``: what the data cannot settle.
@@ -126,8 +126,8 @@ def diagnose_shift(
     >>> rng = np.random.default_rng(0)
     >>> X, X_new = rng.normal(size=(400, 2)), rng.normal([0, 1], size=(300, 2))
     >>> found = diagnose_shift(X, X[:, 0] > 1, X_target=X_new, prior=0.2, random_state=0)
-    >>> found.moved_columns.index[0], found.method
-    ('x1', 'AutoPUClassifier')
+    >>> found.moved_columns.index[0]
+    'x1'
     """
     if X_target is None:
         raise ValueError("diagnose_shift needs X_target, the rows to compare X with.")
@@ -151,7 +151,6 @@ def diagnose_shift(
         shift.outside_support,
         pd.Series(shift.distances, names).sort_values(ascending=False, kind="stable"),
         explained,
-        _DEFAULT,
         advice,
         _caveats(shift, int(samples.population.sum())),
         shift.weights,
@@ -168,13 +167,16 @@ def _bets(shift: Shift, samples: Samples, prior: float, explained: float) -> tup
     implied = prior * shift.weights[samples.labelled].mean() * (1 - shift.outside_support)
     unchanged = explained > _FILLED * implied
     if negatives > max(_THINNED, 2 * positives) and unchanged:
-        method, known = "PUcTeClassifier", "the positives have not changed"
+        method = "PUcTeClassifier"
+        known = "the positives have not changed"
     elif positives <= max(_THINNED, 2 * negatives):
         return ()
     elif unchanged and shift.outside_support < _SOME_OUTSIDE:
-        method, known = _DEFAULT, "the positives have only become rarer"
+        method = _DEFAULT
+        known = "the positives have only become rarer"
     else:
-        method, known = "FixedNegativeClassifier", "the negatives have not changed"
+        method = "FixedNegativeClassifier"
+        known = "the negatives have not changed"
     condition = (
         f"If you know that {known}, and you know the target's share of positives, then {method} "
         "with that share as target_prior may do better. The data can confirm neither, and if "
@@ -184,7 +186,8 @@ def _bets(shift: Shift, samples: Samples, prior: float, explained: float) -> tup
 
 
 def _caveats(shift: Shift, n_rows: int) -> tuple[str, ...]:
-    outside, size = shift.outside_support, shift.effective_sample_size
+    outside = shift.outside_support
+    size = shift.effective_sample_size
     caveats = [
         "Without target labels, no data can show that a given row is as likely to be positive as "
         "it was in the source."
@@ -200,6 +203,6 @@ def _caveats(shift: Shift, n_rows: int) -> tuple[str, ...]:
             f"those rows, and their scores are extrapolations. Giving {_DEFAULT} the target's "
             "share of positives can then do harm, by moving the cut to fill it with other rows."
         )
-    if size < max(_FEW_SHARE * n_rows, min(_FEW_ROWS, n_rows / 2)):
+    if size < _FEW_SHARE * n_rows or size < min(_FEW_ROWS, n_rows / 2):
         caveats.append(f"The weights cannot be trusted: {n_rows} rows count as only {size:.0f}.")
     return tuple(caveats)

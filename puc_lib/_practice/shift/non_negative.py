@@ -34,16 +34,19 @@ _INTERCEPT_PENALTY = 1e-3  # of the ridge: too little to matter, but the minimum
 _RIDGES = (1e-2, 2.5e-3, 6e-4, 1.5e-4, 4e-5, 1e-5)
 _FOLDS = 3
 _WIDTHS = (0.35, 1.0)  # of the two Gaussians, in median distances: one for detail, one for shape
-_EXACT, _ROUGH = 1e-9, 1e-2  # the tolerance of the final fit, and of those that only rank ridges
+_EXACT = 1e-9  # the tolerance of the final fit
+_ROUGH = 1e-2  # the tolerance of the fits that only rank ridges
 
 
 class KernelBasis:
     """A linear kernel plus two Gaussian ones at each centre, after a constant."""
 
     def __init__(self, centres: Matrix, factors: np.ndarray) -> None:
-        self.factors, self.centres = factors, rescale(centres, factors)
+        self.factors = factors
+        self.centres = rescale(centres, factors)
         among_centres = squared_distances(self.centres, self.centres)
-        self.unit, self.means = median_distance(among_centres), among_centres.mean(axis=0)
+        self.unit = median_distance(among_centres)
+        self.means = among_centres.mean(axis=0)
         # With this, the length of the coefficients is the function's norm under the kernel.
         values, vectors = linalg.eigh(self._kernel(among_centres), driver="evd")
         self.whiten = vectors / np.sqrt(np.maximum(values, 1e-6))
@@ -68,16 +71,14 @@ class Risk:
     population: np.ndarray
 
     def parts(self, g: np.ndarray) -> tuple[float, float]:
-        """A and B."""
+        """The loss A of the missed positives, and the loss B of the false alarms."""
         as_negative = np.logaddexp(0, g)
         return self.positive @ (as_negative - g), (self.population - self.positive) @ as_negative
 
     def on(self, rows: np.ndarray) -> "Risk":
         """The risk as some of the rows estimate it."""
-        positive, population = (
-            shares[rows] * shares.sum() / shares[rows].sum()
-            for shares in (self.positive, self.population)
-        )
+        positive = self.positive[rows] * self.positive.sum() / self.positive[rows].sum()
+        population = self.population[rows] * self.population.sum() / self.population[rows].sum()
         return Risk(self.design[rows], positive, population)
 
 
@@ -97,7 +98,8 @@ def minimise(
     # B falls as t grows, so step down until it is positive, and then close in on its zero.
     high = low = 1.0
     while false_alarms(low) < 0 and low > tol:
-        high, low = low, low * low * 0.9
+        high = low
+        low = low * low * 0.9
     if false_alarms(high) < 0 < false_alarms(low):
         optimize.brentq(false_alarms, low, high, xtol=tol)
     return coef
@@ -123,25 +125,31 @@ def choose_ridge(risk: Risk, ridges: Sequence[float]) -> float:
     labelled = risk.positive > 0
     if len(ridges) == 1 or min(labelled.sum(), np.count_nonzero(risk.population)) < 2 * _FOLDS:
         return ridges[0]
+    # Deal the rows into folds by kind: labelled only, unlabelled only, or both.
     kind = np.sign(risk.positive) - np.sign(risk.population)
     folds = np.empty(len(kind), int)
     folds[np.argsort(kind, kind="stable")] = np.arange(len(kind)) % _FOLDS
     training = [risk.on(folds != fold) for fold in range(_FOLDS)]
-    held_out, coef, lowest = np.empty(len(folds)), None, np.inf
+    held_out = np.empty(len(folds))
+    coef = None
+    lowest = np.inf
     for ridge in ridges:
         for fold, part in enumerate(training):
             coef = minimise(part, ridge, coef, _ROUGH)
             held_out[folds == fold] = risk.design[folds == fold] @ levelled(part, coef)
         missed, false_alarms = risk.parts(held_out)
-        if (value := missed + max(false_alarms, 0)) > lowest - _EXACT:
+        value = missed + max(false_alarms, 0)
+        if value > lowest - _EXACT:
             break
-        chosen, lowest = ridge, value
+        chosen = ridge
+        lowest = value
     return chosen
 
 
 def _newton(risk: Risk, t: float, penalty: np.ndarray, coef: np.ndarray, tol: float) -> np.ndarray:
     """Minimise ``A + t B`` and the penalty."""
-    design, mass = risk.design, (1 - t) * risk.positive + t * risk.population
+    design = risk.design
+    mass = (1 - t) * risk.positive + t * risk.population
 
     def gain(coef: np.ndarray) -> float:
         missed, false_alarms = risk.parts(design @ coef)
@@ -242,7 +250,8 @@ class NonNegativePUClassifier(LogOddsClassifier):
         prior = source_prior(self.prior, samples)
         self.weights_ = importance_weights(samples, self.alpha, type(self).__name__)
         first, positive, population = merged(samples)
-        rows, ratio = samples.rows[first], self.weights_[first]
+        rows = samples.rows[first]
+        ratio = self.weights_[first]
         basis = KernelBasis(rows[: grid.n_centres], column_scales(rows)[0])
         risk = Risk(basis(rows), prior * positive * ratio, population * ratio)
         self.ridge_ = choose_ridge(risk, _RIDGES if self.ridges is None else grid.ridges)

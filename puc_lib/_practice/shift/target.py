@@ -154,10 +154,12 @@ class Evidence:
     """What the samples say of the target, whatever the classifier and the prior."""
 
     def __init__(self, samples: Samples) -> None:
-        self.samples, self.held_out = samples, Blend(samples)
+        self.samples = samples
+        self.held_out = Blend(samples)
         self.at_target = self.held_out(samples.target)
         shift = Shift(replace(samples, groups=self.held_out.groups))
-        self.weights, self.outside = shift.weights, shift.outside_support
+        self.weights = shift.weights
+        self.outside = shift.outside_support
 
     def chances(self, prior: float) -> tuple[np.ndarray, np.ndarray]:
         """Each source row's and each target row's chance of being positive."""
@@ -173,9 +175,11 @@ class Evidence:
         return found[0].assign(low=spans["low"].min(), high=spans["high"].max())
 
     def _figures(self, in_source: np.ndarray, in_target: np.ndarray, prior: float) -> pd.DataFrame:
-        samples, (e_source, e_target) = self.samples, self.chances(prior)
+        samples = self.samples
+        e_source, e_target = self.chances(prior)
         # These arrays have a column for the rows that are called, and one for the others.
-        source, target = (np.column_stack([calls, ~calls]) for calls in (in_source, in_target))
+        source = np.column_stack([in_source, ~in_source])
+        target = np.column_stack([in_target, ~in_target])
         weighted = self.weights[:, None] * source
         seen, seen_noise = _mean(prior * weighted, samples.labelled)
         expected, expected_noise = _mean(e_source[:, None] * weighted, samples.population)
@@ -183,7 +187,8 @@ class Evidence:
         hit, missed = np.clip(predicted + seen - expected, 0, target.mean(axis=0))
 
         # Each figure, and its derivatives by those two means and by the share that is called.
-        called, share = in_target.mean() or np.nan, max(hit + missed, 1e-9)
+        called = in_target.mean() or np.nan
+        share = max(hit + missed, 1e-9)
         figures = {
             "share": (hit + missed, [1, 1], 0),
             "error": (in_target.mean() - hit + missed, [-1, 1], 1),
@@ -193,7 +198,8 @@ class Evidence:
         # What one more labelled row like the target's would add. Where few were seen their spread
         # understates the doubt, and this keeps a count of zero from looking certain.
         one_more = prior * np.mean(self.weights[samples.population] ** 2) / samples.labelled.sum()
-        rows, unreached = {}, max(self.outside - _USUALLY_OUTSIDE, 0)
+        rows = {}
+        unreached = max(self.outside - _USUALLY_OUTSIDE, 0)
         for name, (estimate, slopes, by_called) in figures.items():
             by_group = np.bincount(self.held_out.groups, (seen_noise - expected_noise) @ slopes)
             effects = target @ slopes  # of each target row's being positive
@@ -203,9 +209,13 @@ class Evidence:
             of_classes = np.mean(effects**2 * e_target * (1 - e_target))
             variance = by_group @ by_group + (of_rows + of_classes) / len(target)
             variance += (_Z * one_more) ** 2 * np.mean(effects**2)
-            either_class = np.sort([-effects * e_target, effects * (1 - e_target)], axis=0)
-            reach = _Z * np.sqrt(variance) * np.array([-1, 1]) + unreached * either_class.mean(1)
-            rows[name] = np.clip(estimate + np.r_[0, reach], 0, 1)
+            margin = _Z * np.sqrt(variance)
+            # The rows that the source does not reach may all be negative, or all positive.
+            if_negative = -effects * e_target
+            if_positive = effects * (1 - e_target)
+            low = estimate - margin + unreached * np.minimum(if_negative, if_positive).mean()
+            high = estimate + margin + unreached * np.maximum(if_negative, if_positive).mean()
+            rows[name] = np.clip([estimate, low, high], 0, 1)
         return pd.DataFrame.from_dict(rows, orient="index", columns=["estimate", "low", "high"])
 
 

@@ -44,11 +44,12 @@ def merged(samples: Samples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
     A fit that sees nothing else cannot tell a weight from repeats, and no fold splits copies.
     """
-    weights, kept = samples.weights, np.flatnonzero(samples.weights)
+    weights = samples.weights
+    kept = np.flatnonzero(samples.weights)
     first, which = distinct(samples.rows[kept], samples.seed)
     order = stream(samples.seed, "shuffle").permutation(len(first))
-    positive, population = (
-        np.bincount(which, (weights * side)[kept])[order] / (weights @ side)
-        for side in (samples.labelled, samples.population)
-    )
+    positive = np.bincount(which, (weights * samples.labelled)[kept])[order]
+    population = np.bincount(which, (weights * samples.population)[kept])[order]
+    positive = positive / (weights @ samples.labelled)
+    population = population / (weights @ samples.population)
     return kept[first[order]], positive, population
