@@ -15,6 +15,7 @@ jobs:
     env:
       PUC_BROWSER: google-chrome
       PUC_REQUIRE_DATA: "1" # a test that would skip for want of a data file fails
+      TORCH_INDEX: ${{ vars.TORCH_INDEX }} # PyTorch's index of CPU builds
       # For the repository link and the launch button.
       BOOK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
       BOOK_REVISION: ${{ github.sha }}
