@@ -1,6 +1,7 @@
 """Read single cells, and columns of cells, as text, numbers and dates."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
@@ -58,8 +59,11 @@ def column_key(name: str) -> str:
 
 
 def quote(text: str) -> str:
-    """A user's text as it appears in a message: short, on one line, with no control characters."""
-    return repr(text if len(text) <= 40 else text[:39] + "…")
+    """A user's text as a message shows it: short, on one line, and safe to paste in a shell."""
+    shown = repr(text if len(text) <= 40 else text[:39] + "…")
+    if "'" in text and re.search('[$`"!]', text):  # a shell would look inside Python's quotes
+        return shlex.quote(shown[1:-1])
+    return shown
 
 
 def number_readings(text: str) -> dict[str, float]:
@@ -67,11 +71,14 @@ def number_readings(text: str) -> dict[str, float]:
     divisor = 100 if "%" in text else 1
     text = _CURRENCY.sub("", text).replace("−", "-").replace("–", "-")
     if text.startswith("(") and text.endswith(")"):
-        text, divisor = text[1:-1], -divisor
+        text = text[1:-1]
+        divisor = -divisor
     elif text.startswith("-") or text.endswith("-"):
-        text, divisor = text[1:] if text.startswith("-") else text[:-1], -divisor
+        text = re.sub("^-|-$", "", text, count=1)
+        divisor = -divisor
     text = text.removeprefix("+")
-    if (hours := _hours(text)) is not None:
+    hours = _hours(text)
+    if hours is not None:
         return dict.fromkeys(".,", hours / divisor)
     return {
         mark: float(re.sub(rf"[^\de+{mark}-]", "", text).replace(",", ".")) / divisor
@@ -81,11 +88,12 @@ def number_readings(text: str) -> dict[str, float]:
 
 
 def _hours(text: str) -> float | None:
-    if not (clock := _CLOCK.fullmatch(text)):
+    clock = _CLOCK.fullmatch(text)
+    if not clock:
         return None
     days, hours, minutes, seconds = (float(x.replace(",", ".")) for x in clock.groups("0")[:4])
     if clock[5]:
-        hours = hours % 12 + 12 * clock[5].startswith("p")
+        hours = hours % 12 + (12 if clock[5].startswith("p") else 0)
     return 24 * days + hours + minutes / 60 + seconds / 3600
 
 
@@ -97,7 +105,8 @@ def date_readings(text: str) -> dict[str, float]:
     """
     parts = _MOMENT.fullmatch(_RANGE_END.sub("", text))
     day, clock, zone, minutes, year = parts.groups("")  # type: ignore[union-attr]
-    if (hours := _hours(clock or "0:00")) is None:
+    hours = _hours(clock or "0:00")
+    if hours is None:
         return {}
     hours -= int(zone or 0) + int(zone[:1] + (minutes or "0")) / 60
     return {order: days + hours / 24 for order, days in _days(day + year).items()}
@@ -105,13 +114,15 @@ def date_readings(text: str) -> dict[str, float]:
 
 @lru_cache(2**16)
 def _days(text: str) -> dict[str, float]:
-    spellings, readings = {}, {}
-    if match := _YEAR_LAST.fullmatch(text):
+    spellings = {}
+    match = _YEAR_LAST.fullmatch(text)
+    if match:
         first, _, second, year = match.groups()
         year = year if len(year) == 4 else ("19" if year >= "69" else "20") + year
         spellings = {"dmy": f"{year}-{second}-{first}", "mdy": f"{year}-{first}-{second}"}
     elif _PLAIN_DATE.fullmatch(text):  # "jan-15" is the first of January 2015
         spellings = dict.fromkeys(("dmy", "mdy"), re.sub(rf"^({MONTH})\W+(\d+)$", r"1 \1 \2", text))
+    readings = {}
     for order, spelling in spellings.items():
         with suppress(ValueError, OverflowError):
             moment = parser.parse(spelling, default=datetime(2000, 1, 1), ignoretz=True)
@@ -121,7 +132,8 @@ def _days(text: str) -> dict[str, float]:
 
 def fold_cells(written: pd.Series) -> pd.Series:
     """``fold`` of each cell. It changes no plain number, so those are passed over."""
-    cells, rest = written.copy(), ~written.str.fullmatch(r"[-0-9.,]*[0-9]").to_numpy(bool)
+    cells = written.copy()
+    rest = ~written.str.fullmatch(r"[-0-9.,]*[0-9]").to_numpy(bool)
     codes, distinct = pd.factorize(written[rest])
     cells[rest] = pd.array([*map(fold, distinct.tolist())], TEXT)[codes]
     return cells

@@ -40,6 +40,16 @@ def as_floats(values: pd.Series) -> np.ndarray:
     return np.where(np.abs(x) < 1e100, x, np.nan)
 
 
+def as_days(values: pd.Series, zone: Any = None) -> pd.Series:
+    """Days since the first of January 2000, a Saturday, by the clocks of ``zone`` or else UTC."""
+    if values.dtype.kind != "M":
+        values = pd.to_datetime(values.astype(str), errors="coerce", format="ISO8601", utc=True)
+    if values.dt.tz is not None:
+        values = values.dt.tz_convert(zone or "UTC").dt.tz_localize(None)
+    seconds = values.to_numpy("datetime64[s]", na_value=np.datetime64("NaT", "s"))
+    return pd.Series((seconds - np.datetime64("2000-01-01")) / np.timedelta64(1, "D"))
+
+
 def as_strings(values: pd.Series) -> tuple[np.ndarray, pd.Series]:
     """Each row's place among the distinct cells, and their spellings by their folded forms.
 
@@ -83,7 +93,7 @@ class Dates:
 
     def __init__(self, values: pd.Series, trend: bool, season: bool) -> None:
         self.zone = values.dt.tz if values.dtype.kind == "M" else None
-        days = self.days(values)
+        days = as_days(values, self.zone)
         self.trend = Numbers(days) if trend else None
         span = days.max() - days.min()
         self.weekly = span >= 7
@@ -93,17 +103,8 @@ class Dates:
         if (days % 1).nunique() > 1:
             self.cycles["time of day"] = 1
 
-    def days(self, values: pd.Series) -> pd.Series:
-        """Days since a Saturday, by the clocks of the training table's time zone."""
-        if values.dtype.kind != "M":
-            values = pd.to_datetime(values.astype(str), errors="coerce", format="ISO8601", utc=True)
-        if values.dt.tz is not None:
-            values = values.dt.tz_convert(self.zone or "UTC").dt.tz_localize(None)
-        seconds = values.to_numpy("datetime64[s]", na_value=np.datetime64("NaT", "s"))
-        return pd.Series((seconds - np.datetime64("2000-01-01")) / np.timedelta64(1, "D"))
-
     def __call__(self, values: pd.Series) -> Features:
-        days = self.days(values)
+        days = as_days(values, self.zone)
         if self.trend:
             yield from self.trend(days)
         else:

@@ -5,7 +5,6 @@ the two decimal marks, or the two orders of day and month.
 """
 
 import re
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,15 +44,20 @@ def thinned(values: pd.Series, most: int = SAMPLE) -> pd.Series:
 def guess_kind(cells: pd.Series) -> str:
     """One of "date", "number", "text" and "category"."""
     counts = thinned(cells[~cells.isin(UNKNOWN)].value_counts(sort=False))
-    texts, rows = counts.index.tolist(), counts.to_numpy(int)
+    texts = counts.index.tolist()
     # A postcode may start with a zero, and no amount does.
-    codes = sum(map(str.isdigit, texts)) > MOST * len(texts) and cells.str.match(r"0\d{3}").any()
-    bands = len(texts) <= FEW_NUMBERS and cells.str.match(LIMIT).any()  # "<50", ">50"
+    are_codes = (
+        sum(map(str.isdigit, texts)) > MOST * len(texts) and cells.str.match(r"0\d{3}").any()
+    )
+    are_bands = len(texts) <= FEW_NUMBERS and cells.str.match(LIMIT).any()  # as in "<50", ">50"
+    if are_codes or are_bands:
+        return "category"
     around = re.compile(_around(unit_of(cells)))
     readers = {"date": date_readings, "number": lambda text: number_readings(around.sub("", text))}
-    for kind in () if codes or bands else readers:
-        read = np.array([bool(readers[kind](text)) for text in texts], bool)
-        share, few_words = rows[read].sum() / max(rows.sum(), 1), np.sum(~read) <= FEW_WORDS
+    for kind, reader in readers.items():
+        read = np.array([bool(reader(text)) for text in texts], bool)
+        share = counts[read].sum() / max(counts.sum(), 1)
+        few_words = np.sum(~read) <= FEW_WORDS
         if share > NEARLY_ALL or (read.sum() > FEW_NUMBERS and (few_words or share > MOST)):
             return kind
     spaced = [re.sub(f"[{UNSPACED}]{{2}}", " w ", text) for text in texts]
@@ -101,21 +105,24 @@ def moments(days: pd.Series) -> pd.Series:
     return pd.Series(np.datetime64(EPOCH, "s") + seconds, days.index)
 
 
-def ordinary_range(x: np.ndarray) -> tuple[float, float] | None:
-    """The range outside which a well-known code for no data is one, if ``x`` varies enough to tell.
+def is_no_data(x: np.ndarray, training: np.ndarray) -> np.ndarray:
+    """Which of ``x`` are well-known codes for no data, far from the other ``training`` values.
 
-    It reaches twice the range of the other values beyond them, so a 99 among ages is an age. It
-    stops at zero if they are never negative.
+    Far is twice their range beyond them, so a 99 among ages is an age. A negative code is also far
+    from values that are never negative.
     """
-    values = np.setdiff1d(x[np.isfinite(x)], no_data_codes(x, (0, 0)))
-    if len(values) < 2:
-        return None
-    margin = 2 * np.ptp(values)
-    return 0 if values[0] >= 0 else values[0] - margin, values[-1] + margin
+    low, high = ordinary_range(training)
+    margin = 2 * (high - low)
+    lowest = 0 if low >= 0 else low - margin
+    return _is_code(x) & ((x < lowest) | (x > high + margin)) & (high > low)
 
 
-def no_data_codes(x: Any, ordinary: tuple[float, float]) -> list[float]:
-    """The values of ``x`` outside the ``ordinary`` range that are well-known codes for no data."""
-    far = np.unique(x[(x < ordinary[0]) | (x > ordinary[1])])
-    rounded = np.abs(far).round(3)  # single precision holds 999.9 only to seven digits
-    return far[np.isin(rounded, NO_DATA) | np.isclose(rounded, LARGEST_FLOAT32, 1e-3)].tolist()
+def ordinary_range(x: np.ndarray) -> np.ndarray:
+    """The least and the greatest of the values that are not written as a code for no data is."""
+    ordinary = pd.Series(x[~_is_code(x)])
+    return np.array([ordinary.min(), ordinary.max()], float)
+
+
+def _is_code(x: np.ndarray) -> np.ndarray:
+    size = np.abs(x).round(3)  # single precision holds 999.9 only to seven digits
+    return np.isin(size, NO_DATA) | np.isclose(size, LARGEST_FLOAT32, 1e-3)

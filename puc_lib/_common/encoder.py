@@ -244,9 +244,10 @@ class _Column:
             self.unit = columns.unit_of(cells)
             self.ways = columns.proved(columns.read_cells(cells, self.kind, self.unit))
         self.ordinary = None  # the range of a number's values, without the codes for no data
-        if self.kind == "number" and not stated:
-            self.ordinary = columns.ordinary_range(coders.as_floats(self._typed(values)))
         values = self._typed(values)
+        if self.kind == "number" and not stated:
+            self.ordinary = columns.ordinary_range(coders.as_floats(values))
+            values = self._typed(values)
 
         self.coder: Any
         if self.kind == "number":
@@ -257,7 +258,7 @@ class _Column:
             self.coder = coders.Texts(values)
         else:
             self.coder = coders.Dates(values, trend=self.kind == "date", season=True)
-            if marks is not None and not stated and lacks_new_marks(self.coder.days(values), marks):
+            if marks is not None and stated != "date" and _lacks_new_marks(values, marks):
                 warn(
                     f"The newest rows by column {values.name!r} have no marks, so the date itself "
                     "is not used. To use it, state its kind in TableEncoder(kinds=).",
@@ -278,12 +279,12 @@ class _Column:
         name = values.name
         if self._must_read(values):
             values = self._read(values).rename(name)
-        if self.ordinary:
-            x = pd.Series(coders.as_floats(values), name=name)
-            codes = columns.no_data_codes(x, self.ordinary)
-            _warn(name, pd.Series(codes).astype(str), "are codes for no data, and count as missing")
-            return x.mask(x.isin(codes))
-        return values
+        if self.ordinary is None:
+            return values
+        x = pd.Series(coders.as_floats(values))
+        is_code = columns.is_no_data(x.to_numpy(), self.ordinary)
+        _warn(name, x[is_code].astype(str), "are codes for no data, and count as missing")
+        return x.mask(is_code)
 
     def _read(self, values: pd.Series) -> pd.Series:
         cells = _cells(values)
@@ -303,8 +304,9 @@ class _Column:
         return x.reindex(range(len(values)))
 
 
-def lacks_new_marks(days: pd.Series, marks: np.ndarray) -> bool:
+def _lacks_new_marks(dates: pd.Series, marks: np.ndarray) -> bool:
     """Whether too many rows are newer than the last mark for chance to have left them unmarked."""
+    days = coders.as_days(dates)
     last = days[marks].max()
     n_older = max(np.sum(days <= last), 1)
     return np.sum(days > last) * days[marks].count() / n_older > OVERDUE

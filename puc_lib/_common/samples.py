@@ -20,6 +20,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from puc_lib._common import inputs
 from puc_lib._common.basis import Matrix, stack
+from puc_lib._common.columns import is_no_data
 from puc_lib._common.encoder import TableEncoder
 from puc_lib._common.sampling import SCENARIOS, Design, in_population
 
@@ -228,12 +229,15 @@ def _warn_if_tiny(labelled: np.ndarray, target: Matrix | None) -> None:
 def frame_encoder(X: Any, X_target: Any) -> Any:
     """A ``TableEncoder`` if either table is a data frame with gaps, text or dates.
 
-    A data frame of plain numbers stays as it is, but its medians fill any gaps in later rows.
+    A far code for no data, such as -9999, is a gap. A data frame of plain numbers stays as it is,
+    but its medians fill any gaps in later rows.
     """
     if inputs.is_raw(X) or inputs.is_raw(X_target):
         return TableEncoder()
     if not isinstance(X, pd.DataFrame):
         return None
+    if any(is_no_data(x, x).any() for x in X.to_numpy(float).T):
+        return TableEncoder()
     medians = {"medians": X.astype(float).median()}
     return FunctionTransformer(_fill_gaps, kw_args=medians, feature_names_out="one-to-one")
 

@@ -112,3 +112,14 @@ def test_objects_with_many_rows_do_not_shrink_the_prior():
     rows, labelled, _ = sightings([200, 150, 100, 60, 40, 30] + [5] * 80, 0)
     found = prior_interval(rows, labelled, scenario="case-control", random_state=0)
     assert found.low < 0.2 < found.high
+
+
+def test_the_default_takes_a_far_code_in_a_frame_of_numbers_for_a_gap():
+    rng = np.random.default_rng(0)
+    depth = pd.DataFrame({"depth": rng.uniform(0, 40, 200), "other": rng.normal(size=200)})
+    marks = (depth["depth"] > 25) & (rng.random(200) < 0.5)
+    lost = np.c_[rng.random(200) < 0.08, np.zeros(200, bool)]
+    coded, gappy = (
+        AutoPUClassifier(0.4, **KNOWN).fit(depth.mask(lost, x), marks) for x in (9999, np.nan)
+    )
+    assert np.array_equal(coded.held_out_decision_, gappy.held_out_decision_)
