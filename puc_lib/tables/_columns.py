@@ -1,17 +1,19 @@
 """Read each column of the files together, so that they agree, and ask where there is doubt."""
 
 import re
+import shlex
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from puc_lib._common import columns
 from puc_lib._common.cells import EPOCH, MISSING, MONTH, NO, UNKNOWN, YES, fold, fold_cells, quote
+from puc_lib._common.coders import as_days, as_floats
 from puc_lib._common.columns import FEW_NUMBERS, LIMIT, MOST, NEARLY_ALL
+from puc_lib._common.encoder import kind_of_dtype
 from puc_lib.tables._reading import Sheet
 
 NUMBERS = ("number", "percent", "time", "duration")
@@ -21,18 +23,12 @@ WHICH_WAY = {".": "--decimal point or comma", "dmy": "--date-order dmy or mdy"}
 
 SELDOM_REPEATS = 0.5  # the share of distinct values above which most rows have their own
 FEWEST_IDS = 20  # with fewer rows, values may fail to repeat by chance
-LONG_NUMBER = 1e6  # a sorted or evenly spread column of shorter numbers may well be a measurement
 CLOSE_GAP = 5  # measurements packed this closely would repeat by chance
-EVEN_P = 0.01  # random ids pass this test of an even spread 99 times in 100
 SERIAL_DATES = (10_000, 80_000)  # a spreadsheet's day numbers for 1927 to 2119
+Y2K = 36_526  # the serial date of the first of January 2000
 DOUBTFUL_YEAR = 2040  # a two-digit year from here on may as well be a birth in the last century
-FAR = 10  # median deviations: among evenly spread values, twice their range beyond the last
-OFTEN = 0.01  # of the rows: no one value of a long tail is so common
 
 ID_NAME = re.compile(r"^(id|uuid|guid)\b|\b(ids?|uuid|guid|identifier)$|^unnamed \d+$")
-# These names also suit a measurement, so they count only where values seldom repeat.
-ID_HINT = re.compile(r"\b(no|nr|number|key|ref|index|row|code|phone)$|(?<!pa|.b|ip|ac|lu|qu)id$")
-NO_DATA = re.compile(r"-?(9{2,}(\.9+)?|3276[78]|65535|214748364[78]|3\.40\d*e\+38)")
 LIKE_A_DATE = r"(\D*(\d\d?\D+)*(19|20)\d\d(\D+\d\d?)*\D*|\d\d?\W+\D{3,12}\W\d\d)"
 
 
@@ -60,23 +56,39 @@ class Column:
         if codes:
             whole = cells.replace("[.,]00?$", "", regex=True)
             cells = cells[~cells.isin(codes) & ~whole.isin(codes)]
-        self.cells = cells = cells[~cells.isin(MISSING)]
+        cells = cells[~cells.isin(MISSING)]
+        self.cells = cells
         parts = self.by_file(cells)
-        self.kind = self.stated or _guess_kind(cells, parts)
+        stored = [sheet.stored(self.name) for sheet in self.sheets]
+        self.kind = self.stated or _guess_kind(cells, parts, stored)
         if parts[0].empty or parts[-1].empty:
             self.reason = f"empty in {self.sheets[0 if parts[0].empty else -1].name}"
         elif self.stated in ("", "number") and cells.isin(YES | NO | {"0", "1"}).all():
-            self.kind, self.values = "yes/no", cells.isin(YES | {"1"}).astype(float)
+            self.kind = "yes/no"
+            self.values = cells.isin(YES | {"1"}).astype(float)
         elif not self.kept and ID_NAME.search(_name_words(self.name)):
             self.reason = "an id, by its name"
-        elif self.kind in DATES:
-            self.readings = columns.read_cells(cells + " 2000" * (self.kind == "day"), "date")
-        elif self.kind in NUMBERS:
-            self.readings = columns.read_cells(cells, "number", columns.unit_of(cells))
+        elif self.kind in DATES + NUMBERS:
+            self._read(stored)
         elif self.kind == "text":
             self.values = cells
         else:
             self._categories(written)
+
+    def _read(self, stored: list[pd.Series]) -> None:
+        """Read the cells that are text. A stored number or date is the same in either way."""
+        wanted = "date" if self.kind in DATES else "number"
+        typed = pd.Series(np.nan, range(sum(len(sheet.cells) for sheet in self.sheets)))
+        for sheet, rows, values in zip(self.sheets, self.by_file(typed), stored, strict=True):
+            if len(values) and kind_of_dtype(values) == wanted:
+                x = as_floats(values) if wanted == "number" else as_days(values).to_numpy() + Y2K
+                typed[rows.index[sheet.cells.index.get_indexer(values.index)]] = x
+        typed = typed[self.cells.index].dropna()
+        texts = self.cells.drop(typed.index)
+        if self.kind == "day":
+            texts += " 2000"
+        read = columns.read_cells(texts, wanted, columns.unit_of(texts))
+        self.readings = pd.concat([read, pd.DataFrame(dict.fromkeys(read, typed))]).sort_index()
 
     def settle(self, options: set[Any], shown: list[set[str]]) -> None:
         """Give each cell of ``readings`` one value.
@@ -85,33 +97,40 @@ class Column:
         its column, the user's ``options``, the ways ``shown`` by the rest of its file, and what is
         usual for the type of file.
         """
-        settled, ways = [], set(self.readings)
+        settled = []
+        ways = set(self.readings)
         parts = self.by_file(self.readings)
         for sheet, read, proved in zip(self.sheets, parts, shown, strict=True):
-            sources, doubtful = [columns.proved(read), options], columns.doubtful(read)
+            doubtful = columns.doubtful(read)
+            sources = [columns.proved(read), options]
             if not sources[0]:
-                commas = self.cells[doubtful].str.contains(",").any()
-                usual = {"."} if sheet.separator in (",", None) and not commas else set()
-                sources += [proved, usual]
+                sources.append(proved)
+                if sheet.separator in (",", None) and "," not in "".join(self.cells[doubtful]):
+                    sources.append({"."})
             answer = next((ways & source for source in sources if len(ways & source) == 1), set())
             if len(doubtful) and not answer:
                 self._ask(doubtful[0], f"Say which with {WHICH_WAY[read.columns[0]]}")
             settled.append(columns.settle(read, answer))
         self.values = pd.concat(settled)
-        (self._dates if self.kind in DATES else self._numbers)(self.cells[self.values.index])
-        self.cells = self.readings = None
+        if self.kind in DATES:
+            self._dates(self.cells[self.values.index])
+        else:
+            self._numbers(self.cells[self.values.index])
+        del self.cells, self.readings  # they can be large
 
     def by_file(self, rows: Any) -> list[Any]:
         end = rows.index.searchsorted(len(self.sheets[0].cells))
         return [rows.iloc[:end], rows.iloc[end:]][: len(self.sheets)]
 
     def _where(self, row: int) -> str:
-        first, last = self.sheets[0], self.sheets[-1]
-        sheet, row = (first, row) if row < len(first.cells) else (last, row - len(first.cells))
+        sheet = self.sheets[0]
+        if row >= len(sheet.cells):
+            row -= len(sheet.cells)
+            sheet = self.sheets[-1]
         return sheet.where(self.name, sheet.cells.index[row])
 
     def _ask(self, row: int, remedy: str = "", **meanings: str) -> None:
-        options = [f"--as {self.name + '=' + kind!r} if {case}" for kind, case in meanings.items()]
+        options = [f"{as_option(self.name, kind)} if {case}" for kind, case in meanings.items()]
         remedy = remedy or f"Give {', or '.join(options)}"
         raise ValueError(f"{self._where(row)} can be read in two ways. {remedy}.")
 
@@ -134,8 +153,8 @@ class Column:
 
     def _numbers(self, cells: pd.Series) -> None:
         x = self.values
-        if not self.kept and (evidence := self._serial_evidence(x)):
-            self.reason = f"an id, {evidence}"
+        if not self.kept and self._are_serial(cells):
+            self.reason = "an id, since it counts the rows or has too many digits for an amount"
             return
         self._report_unread("number")
         signed = cells.str.contains("%", regex=False).to_numpy(bool)
@@ -150,13 +169,16 @@ class Column:
             self.kind = "percent"
         elif not self.stated and cells.str.contains(":", regex=False).all():
             self.kind = "time" if x.between(0, 24).all() else "duration"
-        if (limited := cells.str.contains(LIMIT)).any():
+        limited = cells.str.contains(LIMIT)
+        if limited.any():
             self.is_limit = limited.astype(float)
-        self.notes += [
-            f"{self._where(row)} was read as an amount. If it is a code for a missing value, give "
-            f"--missing {re.sub('[.,]00?$', '', cells[row])}."
-            for row in _codes_for_gaps(x)
-        ]
+        is_code = columns.is_no_data(x.to_numpy(), self.by_file(x)[0].to_numpy())
+        if is_code.any() and not self.stated:
+            self.values = x[~is_code]
+            self.notes.append(
+                f"{self._where(x.index[is_code][0])} is a well-known code for no data, and counts "
+                f"as missing. Give {as_option(self.name, 'number')} if it is an amount."
+            )
 
     def _dates(self, cells: pd.Series) -> None:
         days = self.values
@@ -166,8 +188,9 @@ class Column:
                     cells.index[0], date="the number is a year", day="it is a day of the month"
                 )
             late = cells[days >= (datetime(DOUBTFUL_YEAR, 1, 1) - EPOCH).days]
-            for row in late.index[~late.str.contains(r"\d{4}")][:1]:
-                self._ask(row, past="no date is in the future", date="some are")
+            short = late.index[~late.str.contains(r"\d{4}")]
+            if len(short):
+                self._ask(short[0], past="no date is in the future", date="some are")
         elif self.stated == "past":
             days = days.mask(days > (datetime.now() - EPOCH).days + 1, days - 100 * 365.25)
         # A cell that lost its format shows days since the spreadsheet's epoch.
@@ -176,7 +199,8 @@ class Column:
         days = pd.concat([days, *(part + (sheet.epoch - EPOCH).days for part, sheet in parts)])
         self.values = columns.moments(days.sort_index())
         self._report_unread("date")
-        source, target = self.by_file(self.values)[0], self.by_file(self.values)[-1]
+        source = self.by_file(self.values)[0]
+        target = self.by_file(self.values)[-1]
         self.kind = "calendar" if self.stated == "calendar" else "date"
         if not self.stated and target.between(source.min(), source.max()).mean() < 0.5:
             self.kind = "calendar"
@@ -188,29 +212,22 @@ class Column:
     def _distinct_share(self, values: pd.Series) -> float:
         return sum(part.nunique() for part in self.by_file(values)) / len(values)
 
-    def _serial_evidence(self, x: pd.Series) -> str | None:
-        """Measurements repeat by chance and bunch together; serial numbers do neither."""
-        distinct = self._distinct_share(x) if len(x) >= FEWEST_IDS and not (x % 1).any() else 0
-        if distinct < SELDOM_REPEATS:
-            return None
-        if ID_HINT.search(_name_words(self.name)):
-            return "by its name and whole numbers that seldom repeat"
-        parts = [part.to_numpy() for part in self.by_file(x) if len(part) > 1]
-        steps = np.concatenate([np.diff(part) for part in parts])
-        gaps = np.concatenate([np.diff(np.unique(part)) for part in parts])
-        packed = distinct > NEARLY_ALL and np.median(gaps) <= CLOSE_GAP
-        if packed or np.mean(np.abs(steps) == 1) > MOST:
-            return "since it counts the rows"
-        if distinct > NEARLY_ALL and x.median() >= LONG_NUMBER:
-            spread = [(part - part.min()) / max(np.ptp(part), 1) for part in parts]
-            even = all(stats.kstest(part, "uniform").pvalue > EVEN_P for part in spread)
-            if even or np.mean(steps > 0) > MOST or x.max() < 2 * x.min():
-                return "since its long whole numbers do not repeat"
-        return None
+    def _are_serial(self, cells: pd.Series) -> bool:
+        """Whether the numbers count the rows, as measurements never do, or overflow a float."""
+        x = self.values
+        if len(x) < FEWEST_IDS or (x % 1).any():
+            return False
+        distinct = self._distinct_share(x)
+        steps = x.diff().abs()
+        gaps = x.drop_duplicates().sort_values().diff()
+        in_order = distinct > SELDOM_REPEATS and np.mean(steps == 1) > MOST
+        packed = distinct > NEARLY_ALL and gaps.median() <= CLOSE_GAP
+        return in_order or packed or cells.str.fullmatch(r"\d{17,}").mean() > MOST
 
     def _categories(self, written: pd.Series) -> None:
-        """Unless the column names its rows."""
-        cells, distinct = self.cells, self.cells.drop_duplicates()
+        """Read the column as categories, unless it names its rows."""
+        cells = self.cells
+        distinct = cells.drop_duplicates()
         names_rows = len(distinct) > FEWEST_IDS and self._distinct_share(cells) > SELDOM_REPEATS
         if names_rows and not self.kept:
             self.reason = "an id or a name, since its values seldom repeat"
@@ -222,13 +239,20 @@ class Column:
         spellings = written[distinct.index].str.strip().tolist()
         codes = pd.factorize(cells)[0]
         self.values = pd.Series(pd.Categorical.from_codes(codes, spellings), cells.index)
-        source, target = self.by_file(self.values)[0], self.by_file(self.values)[-1]
+        source = self.by_file(self.values)[0]
+        target = self.by_file(self.values)[-1]
         unseen = target[~target.isin(source.unique())]
         if len(unseen) > (1 - NEARLY_ALL) * len(target):
             self.notes.append(
                 f"{len(unseen)} target rows have a category that {self.sheets[0].name} lacks, "
                 f"such as {self._where(unseen.index[0])}. Check that both files spell it alike."
             )
+
+
+def as_option(name: str, kind: str) -> str:
+    """The option that gives a column a type, ready to paste into a shell."""
+    shown = name if name.isprintable() else fold(name)
+    return "--as " + shlex.quote(f"{shown}={kind}")
 
 
 def settle_columns(surveyed: list[Column], options: set[Any]) -> None:
@@ -240,27 +264,21 @@ def settle_columns(surveyed: list[Column], options: set[Any]) -> None:
         column.settle(options, shown)
 
 
-def _guess_kind(cells: pd.Series, parts: list[pd.Series]) -> str:
-    """One file's dates or varied numbers decide. The other may have serial dates, or a fault."""
+def _guess_kind(cells: pd.Series, parts: list[pd.Series], stored: list[pd.Series]) -> str:
+    """The type that the cells are stored with decides, or else one file's dates or varied numbers.
+
+    The other file may have serial dates, or a fault.
+    """
+    typed = {kind_of_dtype(values) for values in stored}
+    if "category" in typed:
+        return "category"
+    if len(typed) == 1 and sum(map(len, stored)) >= len(cells) and None not in typed:
+        return str(typed.pop())
     varied = [part for part in parts if part.nunique() > FEW_NUMBERS and len(part) < len(cells)]
     kinds = [*map(columns.guess_kind, [cells, *varied])]
     if "date" in kinds:
         return "date"
     return "number" if "number" in kinds and not cells.str.fullmatch(r"0\d{3,}").any() else kinds[0]
-
-
-def _codes_for_gaps(x: pd.Series) -> list[int]:
-    """A row with each extreme value that is far from the rest, and common or a well-known code."""
-    rows, distinct = [], x.drop_duplicates()
-    distance = (distinct - distinct.median()).abs()
-    for row in sorted({x.idxmin(), x.idxmax()}) if len(distinct) > 2 else []:
-        code, rest = x[row], distinct.drop(row)
-        apart = (rest - code).abs().min() > np.ptp(rest) or code < 0 <= rest.min()
-        common = (x == code).sum() > max(2, OFTEN * len(x))
-        far = distance[row] > FAR * distance.median()
-        if (common and far) or (apart and NO_DATA.fullmatch(f"{code:.15g}")):
-            rows.append(row)
-    return rows
 
 
 def _name_words(name: str) -> str:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from puc_lib._common.cells import column_key, quote
+from puc_lib._common.coders import MOST_COMMON, TOPICS
 from puc_lib._common.encoder import KINDS, ColumnWarning, TableEncoder
 from puc_lib.tables import _limits as limits
-from puc_lib.tables._columns import Column, settle_columns
+from puc_lib.tables._columns import Column, as_option, settle_columns
 from puc_lib.tables._reading import Sheet
 
 
@@ -29,18 +30,20 @@ class Features:
     def __init__(
         self, tables: list[Sheet], roles: Roles, ways: set[Any], y: np.ndarray, groups: Any
     ) -> None:
-        self.tables, self.y, self.groups = tables, y, groups
+        self.tables = tables
+        self.roles = roles
         self.notes: list[str] = []
-        self._names, self._unused = roles.names, roles.unused
-        columns = self._survey(roles)
+        columns = self._survey()
         settle_columns(columns, ways)
-        self._encode(columns)
+        self._gather(columns, len(y))
+        self._check_width()
+        self._encode(columns, y, groups)
 
-    def _survey(self, roles: Roles) -> list[Column]:
+    def _survey(self) -> list[Column]:
         """The columns that may give features, in an order that no file's own can change."""
-        _, unused, stated, kept, codes = roles
-        columns, stated = [], dict.fromkeys(self.tables[0].categories, "category") | stated
-        for name in sorted(self._names, key=lambda name: (column_key(name), name)):
+        names, unused, stated, kept, codes = self.roles
+        columns = []
+        for name in sorted(names, key=lambda name: (column_key(name), name)):
             holders = [table for table in self.tables if name in table.header]
             lone = f"only in {holders[0].name}" if len(holders) < len(self.tables) else ""
             reason = unused.get(name, lone)
@@ -49,44 +52,75 @@ class Features:
             column = Column(name, holders, self.notes, stated.get(name, ""), name in kept, reason)
             if not reason:
                 column.survey([code for only, code in codes if only in ("", name)])
-            columns += [] if name in unused else [column]
+            if name not in unused:
+                columns.append(column)
         return columns
 
-    def _encode(self, columns: list[Column]) -> None:
-        """Set ``frame``, the columns in use in their own units, and ``X``, their features.
-
-        They are the training table's. ``frame_scored`` and ``X_scored`` are the scored table's.
-        """
-        typed, kinds = {}, {}
-        for column in (column for column in columns if not column.reason):
-            typed[column.name], kinds[column.name] = column.values, column.kind
+    def _gather(self, columns: list[Column], n_train: int) -> None:
+        """Set ``frame`` and ``frame_scored``, the columns in use in their own units."""
+        typed = {}
+        self.kinds = {}
+        for column in columns:
+            if column.reason:
+                continue
+            typed[column.name] = column.values
+            self.kinds[column.name] = column.kind
             if column.is_limit is not None:
                 name = f"{column.name} is a limit"
-                typed[name], kinds[name] = column.is_limit, "yes/no"
+                while name in self.roles.names:
+                    name += "'"
+                typed[name] = column.is_limit
+                self.kinds[name] = "yes/no"
         rows = pd.DataFrame(typed, pd.RangeIndex(sum(len(table.cells) for table in self.tables)))
-        self.frame, self.kinds = rows[: len(self.y)], kinds
-        encoded_as = {name: kind if kind in KINDS else "number" for name, kind in kinds.items()}
-        self.encoder = TableEncoder(encoded_as)
-        with warnings.catch_warnings(action="ignore", category=ColumnWarning):  # it becomes a note
-            sources = self.encoder.fit(self.frame).sources_ if typed else []
-        counts = pd.Series(sources).value_counts()
+        self.frame = rows[:n_train]
+        self.frame_scored = rows[-len(self.tables[-1].cells) :].reset_index(drop=True)
 
-        featureless = [column for column in columns if column.name not in counts]
-        dropped = {column.name: column.reason or "too little variation" for column in featureless}
-        uses = kinds | {name: f"not used: {why}" for name, why in (self._unused | dropped).items()}
-        summary = [(k, uses[k], counts.get(k, 0)) for k in dict.fromkeys([*self._names, *kinds])]
+    def _check_width(self) -> None:
+        """Refuse too many features before they are made."""
+        width = 0
+        for name, kind in self.kinds.items():
+            if kind == "category":
+                width += min(self.frame[name].nunique(), MOST_COMMON)
+            else:
+                width += TOPICS if kind == "text" else 1
+        n_values = width * sum(len(table.cells) for table in self.tables)
+        remedy = "Use fewer rows, or --ignore columns."
+        limits.check_limit(n_values, limits.MAX_VALUES, "Rows times features come to {}", remedy)
+
+    def _encode(self, columns: list[Column], y: np.ndarray, groups: Any) -> None:
+        """Set the features ``X`` and ``X_scored``, and ``columns``, which says what was used."""
+        # The encoder decides whether a date is a trend, unless the user has.
+        open_dates = [
+            k for k in self.kinds if self.kinds[k] == "date" and k not in self.roles.stated
+        ]
+        kinds = {k: kind if kind in KINDS else "number" for k, kind in self.kinds.items()}
+        stated = {name: kinds[name] for name in kinds if name not in open_dates}
+        self.encoder = TableEncoder(stated).set_output(transform="pandas")
+        counts = pd.Series()
+        if kinds:
+            with warnings.catch_warnings(action="ignore", category=ColumnWarning):  # see the notes
+                self.X = self.encoder.fit_transform(self.frame, y, groups)
+            counts = pd.Series(self.encoder.sources_).value_counts()
+        for name in open_dates:
+            self.kinds[name] = self.encoder.kinds_[name]
+            if self.kinds[name] != "date":
+                self.notes.append(
+                    f"The newest rows by {quote(name)} have no marks yet, so the date itself is "
+                    f"not used. Give {as_option(name, 'date')} to use it."
+                )
+
+        unused = dict(self.roles.unused)
+        for column in columns:
+            if column.name not in counts:
+                why = column.reason or "too little variation"
+                unused[column.name] = why
+                remedy = " If it is not one, use --keep." if why.startswith("an id") else ""
+                self.notes.append(f"Column {quote(column.name)} was not used ({why}).{remedy}")
+        uses = self.kinds | {name: f"not used: {why}" for name, why in unused.items()}
+        names = dict.fromkeys([*self.roles.names, *kinds])
+        summary = [(name, uses[name], counts.get(name, 0)) for name in names]
         self.columns = pd.DataFrame(summary, columns=["column", "read as", "features"])
         if counts.empty:
             reasons = "; ".join(f"{quote(name)} is {use}" for name, use, _ in summary[:8])
             raise ValueError(f"No column is left to learn from: {reasons}.")
-        what, remedy = "Rows times features come to {}", "Use fewer rows, or --ignore columns."
-        limits.check_limit(counts.sum() * len(rows), limits.MAX_VALUES, what, remedy)
-
-        self.X = self.encoder.set_output(transform="pandas").transform(self.frame)
-        self.frame_scored, self.X_scored = self.frame, self.X
-        if len(self.tables) > 1:
-            self.frame_scored = rows[len(self.y) :].reset_index(drop=True)
-            self.X_scored = self.encoder.transform(self.frame_scored)
-        for name, why in dropped.items():
-            remedy = " If it is not one, use --keep." * why.startswith("an id")
-            self.notes.append(f"Column {quote(name)} was not used ({why}).{remedy}")
+        self.X_scored = self.encoder.transform(self.frame_scored) if self.tables[1:] else self.X

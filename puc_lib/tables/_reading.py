@@ -20,8 +20,8 @@ from pyarrow import parquet
 
 from puc_lib._common.cells import EPOCH, TEXT, column_key, fold, quote
 from puc_lib.tables import _limits as limits
-from puc_lib.tables._layout import data_rows, filled, find_header, fit_header
-from puc_lib.tables._text import decode, split
+from puc_lib.tables._layout import find_header, other_lines, stripped
+from puc_lib.tables._text import decode, fit_header, split
 from puc_lib.tables._workbook import cell_text, read_workbook
 
 Source: TypeAlias = str | Path | pd.DataFrame
@@ -35,15 +35,22 @@ FOREIGN = (
 
 @dataclass
 class Sheet:
-    """The data rows of one file as text, indexed by line number."""
+    """The data rows of one file, indexed by line number."""
 
     name: str
     header: dict[str, str]  # each column of ``cells``, and its name as written
-    cells: pd.DataFrame
+    cells: pd.DataFrame  # as text
+    values: pd.DataFrame  # the same cells as they were stored, if the file has types
     path: Path | None = None
     separator: str | None = None  # None unless the file is text
     epoch: datetime = EPOCH  # day 0 of its serial dates
-    categories: Collection[str] = ()  # codes that the caller has already typed as categories
+
+    def stored(self, column: str) -> pd.Series:
+        """The cells of a column that were stored as something other than text."""
+        values = self.values[column].dropna()
+        if values.dtype == object:
+            return values[[not isinstance(value, str) for value in values]]
+        return values
 
     def where(self, column: str, line: int) -> str:
         """One cell, as a message names it."""
@@ -78,15 +85,17 @@ def listed(given: Any) -> list[str]:
 
 def read_tables(sources: list[Source], label: str, notes: list[str], options: dict) -> list[Sheet]:
     """The tables, with the target's columns named as the training table's."""
-    encodings, sheets = listed(options.get("encoding")), listed(options.get("sheets"))
-    for option, given in (("--encoding", encodings), ("--sheet", sheets)):
-        if len(given) > len(sources):
-            raise ValueError(f"Give {option} once, or once for each file: TRAIN's, then TARGET's.")
+    encodings = listed(options.get("encoding"))
+    sheets = listed(options.get("sheets"))
+    if max(len(encodings), len(sheets)) > len(sources):
+        raise ValueError("Give --encoding or --sheet once, or for TRAIN and then for TARGET.")
 
     def read(end: int, name: str, expected: list[str], cells_so_far: int) -> Sheet:
-        if isinstance(source := sources[end], pd.DataFrame):
+        source = sources[end]
+        if isinstance(source, pd.DataFrame):
             return read_frame(source, name, cells_so_far)
-        encoding, sheet = (given[end] if given else None for given in (encodings, sheets))
+        encoding = encodings[end] if encodings else None
+        sheet = sheets[end] if sheets else None
         return read_file(Path(source), expected, notes, encoding, sheet, label, cells_so_far)
 
     train = read(0, "the table", [label], 0)
@@ -105,6 +114,7 @@ def read_tables(sources: list[Source], label: str, notes: list[str], options: di
     renamed = {match_column(k, spare): k for k in train.header if k not in target.header}
     target.header = {renamed.get(name, name): title for name, title in target.header.items()}
     target.cells.columns = list(target.header)
+    target.values.columns = list(target.header)
     return [train, target]
 
 
@@ -118,9 +128,10 @@ def read_file(
     cells_so_far: int = 0,
 ) -> Sheet:
     """The table whose header has the most ``expected`` names. Guesses go to ``notes``."""
-    name, known = os.fsencode(path.name).decode(errors="replace"), len(notes)
+    name = os.fsencode(path.name).decode(errors="replace")
+    n_notes = len(notes)
     wanted = {column_key(column) for column in expected} - {""}
-    data, separator, epoch = _bytes(path, name), None, EPOCH
+    data = _bytes(path, name)
     if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
         return read_frame(_parquet(data, name), name, cells_so_far, path)
     if re.match(FOREIGN, data):
@@ -129,25 +140,47 @@ def read_file(
             ".xls, cut short, or protected by a password. Save the table as CSV or xlsx."
         )
     if data.startswith(b"PK\x03\x04"):
-        rows, epoch = read_workbook(data, name, sheet, wanted, notes, cells_so_far)
+        rows, values, epoch = read_workbook(data, name, sheet, wanted, cells_so_far)
+        separator = None
     else:
         text = decode(data, name, encoding, label, notes)
         rows, fields, separator = split(text, name, wanted, cells_so_far)
-    rows = rows[filled(rows).any(axis=1)]
+        rows = rows[stripped(rows).ne("").any(axis=1)]
+        values = pd.DataFrame(columns=rows.columns)
+        epoch = EPOCH
     if rows.empty:
         raise ValueError(f"{name} is empty.")
+
     matches, place = find_header(rows, wanted)
-    start, titles = rows.index[place], rows.iloc[place].tolist()
-    limits.check_size(name, 0, sum(map(bool, titles)))
+    start = rows.index[place]
+    titles = rows.iloc[place].tolist()
     if not matches:
         header = [*filter(None, titles)]
-        raise ValueError(" ".join([no_such_column(name, expected, header), *notes[known:]]))
+        raise ValueError(" ".join([no_such_column(name, expected, header), *notes[n_notes:]]))
     if place:
         notes.append(f"{name}: the header is on line {start}; what is above was skipped.")
-    cells = data_rows(rows.iloc[place + 1 :], titles, name, notes)
+    cells = rows.iloc[place + 1 :]
+    if cells.empty:
+        raise ValueError(f"{name} has a header but no rows.")
     if separator:
-        titles = fit_header(cells, titles, fields.loc[start:], name, notes)
-    return _sheet(name, titles, cells, path=path, separator=separator, epoch=epoch)
+        titles = fit_header(cells, titles, fields.loc[start:], separator, name)
+    skipped = other_lines(cells, titles, label)
+    if len(skipped):
+        notes.append(
+            f"{name}: totals, units, notes or repeated headers were skipped on {len(skipped)} of "
+            f"its lines, starting with line {', '.join(map(str, skipped[:5]))}."
+        )
+    cells = cells.drop(skipped)
+    if separator:
+        short = cells.index[fields[cells.index] <= max(k for k in cells if titles[k].strip())]
+        if len(short):
+            notes.append(
+                f"{name}: {len(short)} of the rows end early, the first on line {short[0]}. "
+                "Their last columns count as empty."
+            )
+    return _sheet(
+        name, titles, cells, values[values.index.isin(cells.index)], path, separator, epoch
+    )
 
 
 def read_frame(
@@ -161,24 +194,27 @@ def read_frame(
         return values.astype(object).map(cell_text, na_action="ignore").astype(TEXT).array
 
     limits.check_size(name, len(frame), frame.shape[1], frame.size + cells_so_far)
-    columns = {k: text(values) for k, (_, values) in enumerate(frame.items())}
-    cells = pd.DataFrame(columns, pd.RangeIndex(1, len(frame) + 1)).fillna("")
-    coded = frame.select_dtypes("category").items()
-    codes = [str(title) for title, x in coded if x.cat.categories.dtype.kind in "iuf"]
-    return _sheet(name, [*map(str, frame.columns)], cells, path=path, categories=codes)
+    values = frame.set_axis(range(1, len(frame) + 1)).set_axis(range(frame.shape[1]), axis=1)
+    cells = pd.DataFrame({k: text(values[k]) for k in values}, values.index).fillna("")
+    return _sheet(name, [*map(str, frame.columns)], cells, values, path)
 
 
-def _sheet(name: str, titles: list[str], cells: pd.DataFrame, **source: Any) -> Sheet:
+def _sheet(
+    name: str, titles: list[str], cells: pd.DataFrame, values: pd.DataFrame, *source: Any
+) -> Sheet:
     """Name the columns, which go by position, and leave out those with no name and no entry."""
     if cells.empty:
         raise ValueError(f"{name} has a header but no rows.")
     used = [k for k in cells if fold(titles[k]) or cells[k].str.strip().ne("").any()]
     names = pd.Index([titles[k].strip() or f"(unnamed {k + 1})" for k in used])
-    for twice in names[names.duplicated()]:
-        raise ValueError(f"{name} has two columns of one name, {quote(twice)}.")
+    if names.has_duplicates:
+        raise ValueError(
+            f"{name} has two columns of one name, {quote(names[names.duplicated()][0])}."
+        )
     limits.check_size(name, len(cells), len(used))
     header = {column: titles[k] for column, k in zip(names, used, strict=True)}
-    return Sheet(name, header, cells[used].set_axis(names, axis=1), **source)
+    cells = cells[used].set_axis(names, axis=1)
+    return Sheet(name, header, cells, values[used].set_axis(names, axis=1), *source)
 
 
 def _bytes(path: Path, name: str) -> bytes:
@@ -199,10 +235,22 @@ def _bytes(path: Path, name: str) -> bytes:
 
 def _parquet(data: bytes, name: str) -> pd.DataFrame:
     try:
-        shape = parquet.read_metadata(io.BytesIO(data))
-        rows, columns = shape.num_rows, shape.num_columns
-        limits.check_size(name, rows, columns, rows * columns)
+        file = parquet.ParquetFile(io.BytesIO(data))
+        shape = file.metadata
+        limits.check_size(
+            name, shape.num_rows, shape.num_columns, shape.num_rows * shape.num_columns
+        )
+        size = 0
+        for batch in file.iter_batches(256):  # a dictionary can unpack to any size
+            for column in batch.columns:
+                is_packed = pa.types.is_dictionary(column.type)
+                size += (column.dictionary_decode() if is_packed else column).nbytes
+            limits.check_limit(size, limits.MAX_BYTES, f"{name} unpacks to {{}} bytes")
         frame = pd.read_parquet(io.BytesIO(data), dtype_backend="numpy_nullable")
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"{name} is damaged ({error}).") from None
-    return frame.reset_index(drop=not any(frame.index.names))
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    # Categories that are numbers come back as plain numbers, and only the metadata has their type.
+    stored = (file.schema_arrow.pandas_metadata or {}).get("columns", [])
+    categories = {column["name"] for column in stored if column["pandas_type"] == "categorical"}
+    return frame.astype({name: "category" for name in frame if name in categories})

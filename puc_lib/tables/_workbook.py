@@ -2,17 +2,20 @@
 
 import io
 import re
+import shlex
 import warnings
 import zipfile
+from collections.abc import Iterator
 from datetime import datetime, time, timedelta
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils import escape, range_boundaries
+from openpyxl.utils import coordinate_to_tuple, escape, range_boundaries
 
-from puc_lib._common.cells import TEXT, fold, number_readings, quote
+from puc_lib._common.cells import TEXT, fold, number_readings
 from puc_lib.tables import _limits as limits
 from puc_lib.tables._layout import HEADER_WITHIN, find_header
 
@@ -20,12 +23,17 @@ from puc_lib.tables._layout import HEADER_WITHIN, find_header
 _MERGED = re.compile(rb'mergeCell ref="(\w+:\w+)"')
 _UNSAVED = re.compile(rb'<c r="(\w+)"(?![^>]*"str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
 _FILLED_ROW = re.compile(rb"</c>(?:<c [^>]*/>)*</row>")
+_CODE = re.compile(r"0[-0\\ ]*0")  # the style of a number that is shown with leading zeros
+_EMPTY = ("", None)
 
 
 def read_workbook(
-    data: bytes, name: str, sheet: str | None, wanted: set[str], notes: list[str], cells_so_far: int
-) -> tuple[pd.DataFrame, datetime]:
-    """The rows of ``sheet``, or of the visible one with the most wanted names; and their epoch."""
+    data: bytes, name: str, sheet: str | None, wanted: set[str], cells_so_far: int
+) -> tuple[pd.DataFrame, pd.DataFrame, datetime]:
+    """Read ``sheet``, or the visible one with the most wanted names.
+
+    Give its cells as text, the values that they store, and the workbook's epoch.
+    """
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             reader = ExcelReader(_transitional(data, name), read_only=True, data_only=True)
@@ -34,28 +42,32 @@ def read_workbook(
                 size = len(_FILLED_ROW.findall(xml)) - 2 * HEADER_WITHIN
                 limits.check_size(name, size, 0, xml.count(b"</c>") + cells_so_far)
             reader.read()
-            tops = {title: _frame(_rows(reader.wb[title], HEADER_WITHIN)) for title in pages}
-            fits = {title: find_header(top, wanted)[0] for title, top in tops.items()}
-            title, *others = [title for title in fits if fits[title] == max(fits.values())]
-            if others and fits[title] >= 0:
-                raise _choose(name, "more than one sheet that fits", [title, *others])
-            rows, xml = _rows(reader.wb[title]), pages[title]
+            fits = {}
+            for title in pages:
+                top = dict(islice(_rows(reader.wb[title]), HEADER_WITHIN))
+                fits[title] = find_header(_frames(top, name)[0], wanted)[0]
+            best = [title for title in fits if fits[title] == max(fits.values())]
+            if len(best) > 1 and fits[best[0]] >= 0:
+                raise _choose(name, "more than one sheet that fits", best)
+            rows = dict(_rows(reader.wb[best[0]]))
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
         raise ValueError(f"{name} is damaged, or is not an xlsx workbook ({error}).") from None
-    if unsaved := _UNSAVED.findall(xml):
-        notes.append(
-            f"{name}: {len(unsaved)} formulas, the first in cell {unsaved[0].decode()}, have no "
-            "saved value and count as missing. Open the workbook in a spreadsheet and save it."
-        )
-    for merged in _MERGED.findall(xml):
+
+    for place in _UNSAVED.findall(pages[best[0]]):
+        line = coordinate_to_tuple(place.decode())[0]
+        if len(rows.get(line, {})) > 1:  # with a word alone beside it, it is a total
+            raise ValueError(
+                f"{name}: the formula in cell {place.decode()} has no saved value. Open the "
+                "workbook in a spreadsheet and save it."
+            )
+    for merged in _MERGED.findall(pages[best[0]]):
         left, top, right, bottom = range_boundaries(merged.decode())
-        block = [rows[line] for line in range(top, bottom + 1) if line in rows]
-        value = "".join(block[0][left - 1 : left]) if block else ""
-        for cells in block:  # a title or a heading, with no number beside it, is not spread out
-            end = right if any(map(number_readings, cells)) else left
-            cells += [""] * (end - len(cells))
-            cells[left - 1 : end] = [value] * (end - left + 1)
-    return _frame(rows), reader.wb.epoch
+        cell = rows.get(top, {}).get(left, _EMPTY)
+        for row in filter(None, map(rows.get, range(top, bottom + 1))):
+            # A title or a heading, with no number beside it, is not spread out.
+            end = right if any(number_readings(text) for text, _ in row.values()) else left
+            row.update(dict.fromkeys(range(left, min(end, limits.MAX_COLUMNS) + 1), cell))
+    return *_frames(rows, name), reader.wb.epoch
 
 
 def _pages(reader: Any, name: str, sheet: str | None) -> dict[str, bytes]:
@@ -74,43 +86,59 @@ def _pages(reader: Any, name: str, sheet: str | None) -> dict[str, bytes]:
 
 
 def _choose(name: str, problem: str, titles: list[str]) -> ValueError:
-    choices = ", ".join(map(quote, titles))
+    choices = ", ".join(map(shlex.quote, titles))
     return ValueError(f"{name} has {problem}. Choose from {choices} with --sheet.")
 
 
 def _transitional(data: bytes, name: str) -> io.BytesIO:
     """The workbook in the namespaces that openpyxl knows, which Strict OOXML replaces."""
-    archive, strict = zipfile.ZipFile(io.BytesIO(data)), rb"purl.oclc.org/ooxml/(\w+)/"
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    strict = rb"purl.oclc.org/ooxml/(\w+)/"
     size = sum(member.file_size for member in archive.filelist)
     limits.check_limit(size, limits.MAX_BYTES, f"{name} unpacks to {{}} bytes", "Save it as CSV.")
     if "_rels/.rels" not in archive.namelist():
         raise ValueError(f"{name} is a zip archive, not a workbook. Unpack it, or save it as CSV.")
     if not re.search(strict, archive.read("_rels/.rels")):
         return io.BytesIO(data)
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as copy:
         for member in archive.namelist():
             usual = re.sub(strict, rb"schemas.openxmlformats.org/\1/2006/", archive.read(member))
             copy.writestr(member, usual)
     return buffer
 
 
-def _rows(page: Any, most: int | None = None) -> dict[int, list[str]]:
+def _rows(page: Any) -> Iterator[tuple[int, dict]]:
+    """Each filled row's line, and by column the text of its filled cells and their values."""
     page.reset_dimensions()  # some programs record the wrong size
-    texts = ([cell_text(c.value, c.number_format or "") for c in row] for row in page.iter_rows())
-    rows = enumerate(([*map(escape.unescape, cells)] for cells in texts), start=1)
-    return dict(islice((row for row in rows if "".join(row[1]).strip()), most))
+    for line, cells in enumerate(page.iter_rows(), start=1):
+        row = {}
+        for cell in cells:
+            if cell.value is not None and str(cell.value).strip():
+                text = escape.unescape(cell_text(cell.value, cell.number_format))
+                row[cell.column] = (
+                    text,
+                    text if _CODE.fullmatch(cell.number_format) else cell.value,
+                )
+        if row:
+            yield line, row
 
 
-def _frame(rows: dict[int, list[str]]) -> pd.DataFrame:
-    columns = enumerate(zip_longest(*rows.values(), fillvalue=""))
-    return pd.DataFrame(dict(columns), list(rows), dtype=TEXT)
+def _frames(rows: dict[int, dict], name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The texts and the values, in the columns that have any."""
+    used = sorted(set().union(*rows.values()))
+    limits.check_size(name, 0, len(used), len(rows) * len(used))
+    cells = [[row.get(column, _EMPTY) for column in used] for row in rows.values()]
+    pairs = np.array(cells, object).reshape(len(rows), len(used), 2)
+    texts = pd.DataFrame(pairs[:, :, 0], list(rows), dtype=TEXT)
+    return texts, pd.DataFrame(pairs[:, :, 1], list(rows), dtype=object)
 
 
 def cell_text(value: object, style: str = "") -> str:
     """A typed value as text. Of a number's ``style``, leading zeros and per cent are kept."""
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, int) and value >= 0 and re.fullmatch(r"0[-0\\ ]*0", style):
+    if isinstance(value, int) and value >= 0 and _CODE.fullmatch(style):
         digits = list(str(value).zfill(style.count("0")))
         shown = [digits.pop() if sign == "0" else sign for sign in style.replace("\\", "")[::-1]]
         return "".join(digits + shown[::-1])
@@ -119,7 +147,7 @@ def cell_text(value: object, style: str = "") -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds()), 6), 60)
         clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
-        return "-" * (value < timedelta()) + clock
-    if isinstance(value, datetime) and value.time() == time():
+        return "-" + clock if value < timedelta() else clock
+    if isinstance(value, datetime) and value.time() == time() and value.tzinfo is None:
         return value.date().isoformat()
-    return "" if value is None else str(value)
+    return str(value)

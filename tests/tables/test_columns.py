@@ -1,10 +1,15 @@
 """What a column is read as, and the options that overrule it."""
 
+import re
+import shlex
+
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from puc_lib.tables import TableEncoder
+from puc_lib.tables import TableEncoder, score_table
 from puc_lib.tables._problem import Problem
 
 N = 60
@@ -69,7 +74,7 @@ def test_dates(written, stated, dates):
     ],
 )
 def test_two_plausible_readings_stop_and_name_the_option(train, target, option):
-    with pytest.raises(ValueError, match=f"column 'x'.*--as '{option}'"):
+    with pytest.raises(ValueError, match=f"column 'x'.*--as {option}"):
         read(train, target)
 
 
@@ -94,14 +99,12 @@ def test_a_word_among_numbers_is_a_gap(word, share):
     assert f"'{word}'" in problem.notes[0]
 
 
-def test_a_code_for_a_gap_is_pointed_out_and_can_be_named():
-    written = ["-9999.0", *AMOUNTS[1:]]
-    assert "--missing -9999" in read(written).notes[0]
-    for missing in (["-9999"], ["x=-9999"], -9999):
+def test_a_code_for_a_gap_can_be_named():
+    written = ["-5.0", *AMOUNTS[1:]]
+    for missing in (["-5"], ["x=-5"], -5):
         problem = read(written, missing=missing)
         assert problem.frame["x"].isna().tolist() == [True] + [False] * 59 and not problem.notes
-    assert read(written, missing=["width=-9999"]).frame["x"][0] == -9999
-    assert not read([99, *AMOUNTS[1:]]).notes
+    assert read(written, missing=["width=-5"]).frame["x"][0] == -5
 
 
 def test_an_id_is_dropped_aloud_and_only_on_strong_evidence():
@@ -244,7 +247,7 @@ def test_dates_that_cannot_be_read_are_named_as_dates(spelling):
 
 
 def test_compact_dates_of_a_later_year_are_a_calendar():
-    days = pd.date_range("2023-01-02", periods=2 * N, freq="6D").strftime("%Y%m%d").astype(int)
+    days = pd.date_range("2023-01-02", periods=2 * N, freq="6D").strftime("%Y%m%d")
     assert read(days[:N], days[N:]).kinds["x"] == "calendar"
 
 
@@ -270,12 +273,20 @@ def test_the_encoder_reads_strings_as_the_command_does(written):
     pd.testing.assert_frame_equal(ours, read(written).X)
 
 
-@pytest.mark.parametrize("code", ["-3.4028235e+38", "-3.4028234663852886e+38", "-32768", "-777"])
-def test_a_common_value_far_from_the_rest_is_pointed_out(code):
+@pytest.mark.parametrize("code", ["9999", "-9999.0", "-3.4028235e+38", "-32768", "-777"])
+def test_a_well_known_code_far_from_the_rest_is_missing(code):
     written = [code] * 4 + ["8888"] * 4 + [*AMOUNTS[8:]]
-    advised = [note.split("--missing ")[1][:-1] for note in read(written).notes]
-    assert advised == [code, "8888"]
-    assert read(written, missing=advised).frame["x"].dropna().tolist() == AMOUNTS[8:].tolist()
+    problem = read(written, written)
+    for frame in (problem.frame, problem.frame_scored):
+        assert frame["x"].dropna().tolist() == AMOUNTS[8:].tolist()
+    assert "--as x=number" in problem.notes[0]
+    stated = read(written, types={"x": "number"})
+    assert stated.frame["x"][0] == float(code) and "x is missing" not in stated.X
+
+
+def test_a_99_among_ages_is_an_age():
+    problem = read([99, *AMOUNTS[1:]])
+    assert problem.frame["x"][0] == 99 and not problem.notes
 
 
 def test_a_long_tail_and_many_zeros_are_no_codes():
@@ -287,8 +298,91 @@ def test_a_column_with_nothing_to_learn_from_is_named():
 
 
 def test_any_common_frame_is_read():
-    import polars as pl
-
     frame = table(x=["Hull", "York"])
     for other in (pl.from_pandas(frame), pl.from_pandas(frame).to_arrow()):
         assert Problem(other, other, "bought").X.equals(Problem(frame, None, "bought").X)
+
+
+def saved(frame, form, folder):
+    """The frame itself, or a file of it."""
+    if form == "frame":
+        return frame
+    path = folder / f"table.{form}"
+    {"parquet": frame.to_parquet, "xlsx": frame.to_excel}[form](path, index=False)
+    return path
+
+
+@pytest.mark.parametrize("form", ["frame", "parquet", "xlsx"])
+@pytest.mark.parametrize("decimal", [None, "comma"])
+def test_a_stored_number_is_never_read_again(form, decimal, tmp_path):
+    frame = BASE.assign(dose=[1.0, 2.125, 3.0] * 20, price=[f"{x},25" for x in AMOUNTS])
+    read = Problem(saved(frame, form, tmp_path), None, "bought", decimal=decimal).frame
+    assert read["dose"].equals(frame["dose"]) and read["price"].tolist() == [*AMOUNTS + 0.25]
+
+
+@pytest.mark.parametrize("form", ["frame", "xlsx"])
+def test_stored_numbers_may_share_a_column_with_text(form, tmp_path):
+    frame = saved(table(x=[2.125, "3,5", "n/a"]), form, tmp_path)
+    np.testing.assert_array_equal(
+        Problem(frame, None, "bought").frame["x"][:3], [2.125, 3.5, np.nan]
+    )
+
+
+@pytest.mark.parametrize("form", ["frame", "parquet"])
+@pytest.mark.parametrize("codes", [AMOUNTS % 12, (AMOUNTS % 12).astype(str)], ids=["int", "str"])
+def test_a_stored_category_stays_one(form, codes, tmp_path):
+    frame = BASE.assign(job=pd.Categorical(codes))
+    assert Problem(saved(frame, form, tmp_path), None, "bought").kinds["job"] == "category"
+
+
+def test_local_midnight_is_converted_as_any_other_hour_is():
+    times = pd.Series(pd.date_range("2024-01-01", periods=N, freq="12h", tz="Asia/Tokyo"))
+    for given in (times, times.astype(object), times.astype(str)):
+        problem = Problem(BASE.assign(x=given), None, "bought")
+        assert problem.frame["x"].tolist() == times.dt.tz_convert(None).tolist()
+        assert problem.train.cells["x"].str.endswith("+09:00").all()
+
+
+def test_long_ids_with_a_gap_keep_every_digit():
+    ids = [None, *range(10**18, 10**18 + N - 1)]
+    frame = pl.from_pandas(BASE).with_columns(account=pl.Series(ids))
+    result = score_table(frame, label="bought", method="logistic")
+    assert sorted(result.scores["account"].dropna()) == ids[1:]
+    assert list(Problem(frame, None, "bought").X) == ["width"]
+
+
+def test_a_column_may_have_a_name_that_a_feature_would_get():
+    limits = [f"<{x}" if x < 40 else str(x) for x in AMOUNTS[10:]]
+    own = {"x is missing": rng.random(N), "x is a limit": rng.random(N)}
+    X = Problem(table(x=[""] * 10 + limits, **own), None, "bought").X
+    assert X.shape[1] == 7 and X.columns.is_unique
+    assert all(X[name].rank().equals(pd.Series(own[name]).rank()) for name in own)
+
+
+def test_a_category_of_many_values_keeps_its_signal():
+    shop = rng.integers(200, size=3000)
+    marks = (shop < 60) & (rng.random(3000) < 0.5)
+    frame = pd.DataFrame({"shop": [f"s{k}" for k in shop], "size": rng.random(3000), "y": marks})
+    problem = Problem(frame, frame.assign(size=rng.random(3000)), "y")
+    for X in (problem.X, problem.X_scored):
+        assert roc_auc_score(shop < 60, X["shop, rate of marks"]) > 0.97
+
+
+def test_a_date_whose_newest_rows_have_no_marks_is_no_trend():
+    days = pd.date_range("2023-01-01", periods=600).astype(str)
+    frame = pd.DataFrame({"joined": days, "y": (np.arange(600) % 5 == 0) & (days < "2023-11")})
+    problem = Problem(frame, None, "y")
+    assert list(problem.X) == ["joined at a weekend"] and "--as joined=date" in problem.notes[0]
+    assert "joined" in Problem(frame, None, "y", types={"joined": "date"}).X
+
+
+@pytest.mark.parametrize("name", ["owner's share $(echo RAN)", 'a "b" `c`; d', "x > y"])
+def test_a_suggested_option_is_one_word_to_a_shell(name):
+    frame = table(**{name: ["45", "45%"]})
+    with pytest.raises(ValueError) as error:
+        Problem(frame, None, "bought")
+    assert f"--as {shlex.quote(name + '=percent')} " in str(error.value)
+    with pytest.raises(ValueError) as error:
+        Problem(frame, None, "bought", ignore=[name + "s"])
+    suggested = re.search(r"Did you mean (.*)\?", str(error.value))[1]
+    assert suggested == shlex.quote(name)

@@ -7,6 +7,11 @@ import pytest
 from tests.tables.samples import LABEL, assert_same, frames, load
 
 
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    return load(tmp_path_factory.mktemp("plain"))
+
+
 def with_column(name, values):
     train, target = frames()
     values = list(values)
@@ -26,15 +31,15 @@ def relabelled(positive, other):
     "positive, other",
     [("Yes", "no"), ("TRUE", "FALSE"), ("1", "0"), ("+1", "-1"), ("1.0", ""), ("worn", "")],
 )
-def test_labels_may_be_spelt_in_many_ways(positive, other, tmp_path):
-    assert_same(load(tmp_path, relabelled(positive, other)), load(tmp_path))
+def test_labels_may_be_spelt_in_many_ways(positive, other, plain, tmp_path):
+    assert_same(load(tmp_path, relabelled(positive, other)), plain)
 
 
 @pytest.mark.parametrize("positive, other", [("2", "1"), ("worn", "sound")])
-def test_unclear_labels_need_the_positive_named(positive, other, tmp_path):
+def test_unclear_labels_need_the_positive_named(positive, other, plain, tmp_path):
     with pytest.raises(ValueError, match=r"line \d+.*--positive"):
         load(tmp_path, relabelled(positive, other))
-    assert_same(load(tmp_path, relabelled(positive, other), positive=positive), load(tmp_path))
+    assert_same(load(tmp_path, relabelled(positive, other), positive=positive), plain)
 
 
 @pytest.mark.parametrize("label, lack", [("no", "labelled positives"), ("yes", "unlabelled rows")])
@@ -43,8 +48,8 @@ def test_both_kinds_of_row_are_needed(label, lack, tmp_path):
         load(tmp_path, relabelled(label, label))
 
 
-def test_a_label_in_the_target_is_not_a_feature(tmp_path):
-    assert_same(load(tmp_path, target=frames()[1].assign(**{LABEL: "yes"})), load(tmp_path))
+def test_a_label_in_the_target_is_not_a_feature(plain, tmp_path):
+    assert_same(load(tmp_path, target=frames()[1].assign(**{LABEL: "yes"})), plain)
 
 
 rng = np.random.default_rng(0)
@@ -53,14 +58,16 @@ IDS = {
     "serial": range(180),
     "shuffled": rng.permutation(180) + 5000,
     "restarting": [*range(40), *range(80), *range(60)],
-    "gappy": np.cumsum(rng.integers(1, 500, 180) ** 2),
-    "account": rng.integers(10**9, size=180),
-    "customerid": rng.integers(400, size=180),
+    "account": rng.integers(10**17, 10**18, size=180),
     "padded": [f"{k:06}" for k in rng.permutation(180)],
     "token": [str(uuid.UUID(bytes=rng.bytes(16))) for _ in range(180)],
     "contact": [f"person{k}@example.org" for k in range(180)],
 }
 MEASUREMENTS = {
+    "house_price": rng.normal(1_500_000, 100_000, 180).round(),
+    "population": np.sort(rng.integers(10**6, 10**9, 180)),
+    "price_index": rng.integers(100, 900, 180),
+    "cell_number": rng.integers(150_000, 450_000, 180),
     "age": rng.integers(18, 90, 180),
     "income": rng.lognormal(10.5, 0.7, 180).round(),
     "amount_paid": rng.lognormal(6, 1, 180).round(),
@@ -70,10 +77,10 @@ MEASUREMENTS = {
 
 
 @pytest.mark.parametrize("name", IDS)
-def test_an_id_is_never_a_feature(name, tmp_path):
+def test_an_id_is_never_a_feature(name, plain, tmp_path):
     problem = load(tmp_path, *with_column(name, IDS[name]))
     assert "an id" in use(problem, name)
-    assert_same(problem, load(tmp_path))
+    assert_same(problem, plain)
 
 
 @pytest.mark.parametrize(
@@ -84,11 +91,11 @@ def test_an_id_is_never_a_feature(name, tmp_path):
         ("model", ["common"] * 60 + [f"m{k}" for k in range(120)], "category"),
     ],
 )
-def test_a_column_taken_for_an_id_can_be_kept(name, values, kind, tmp_path):
+def test_a_column_taken_for_an_id_can_be_kept(name, values, kind, plain, tmp_path):
     tables = with_column(name, values)
     assert "an id" in use(load(tmp_path, *tables), name)
     problem = load(tmp_path, *tables, keep=[name.upper()])
-    assert use(problem, name) == kind and problem.X.shape[1] > load(tmp_path).X.shape[1]
+    assert use(problem, name) == kind and problem.X.shape[1] > plain.X.shape[1]
 
 
 @pytest.mark.parametrize("name, cause", [(LABEL, "the label"), ("site", "ignored"), ("x", "'x'")])
@@ -161,12 +168,6 @@ def test_a_date_that_only_tells_the_files_apart_is_left_out(tmp_path):
     problem = load(tmp_path, *with_column("seen", pd.date_range("2024-01-01", periods=180)))
     assert [name for name in problem.X if name.startswith("seen")] == ["seen at a weekend"]
     assert "lie outside" in problem.notes[0]
-
-
-def test_a_column_that_gives_the_label_away_is_pointed_out(tmp_path):
-    train, target = frames()
-    train["ticket"], target["ticket"] = train[LABEL].replace("", "no"), "no"
-    assert "'ticket' alone tells labelled from unlabelled" in load(tmp_path, train, target).notes[0]
 
 
 def test_ignoring_a_misspelt_column_or_all_of_them_is_an_error(tmp_path):

@@ -6,14 +6,18 @@ import lzma
 import tarfile
 import zipfile
 from datetime import timedelta
+from itertools import pairwise
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from openpyxl.chart import BarChart, Reference
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from pyarrow import parquet
 
 from puc_lib.tables import _limits as limits
+from puc_lib.tables import _workbook
 from puc_lib.tables._problem import Problem
 from puc_lib.tables._reading import read_file
 from tests.tables.samples import LABEL, assert_same, frames, load, save
@@ -106,11 +110,10 @@ def plain(tmp_path_factory):
     return load(tmp_path_factory.mktemp("plain"))
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_either_file_may_be_saved_in_any_form(form, plain, tmp_path):
-    train, target = map(FORMS[form], frames())
-    assert_same(load(tmp_path, train=train), plain)
-    assert_same(load(tmp_path, target=target), plain)
+@pytest.mark.parametrize("first, second", list(pairwise([*FORMS, "tabs"])))
+def test_either_file_may_be_saved_in_any_form(first, second, plain, tmp_path):
+    train, target = frames()
+    assert_same(load(tmp_path, FORMS[first](train), FORMS[second](target)), plain)
 
 
 @pytest.mark.parametrize(
@@ -140,7 +143,9 @@ def test_a_code_page_is_guessed_aloud_or_can_be_named(encoding, words, tmp_path)
         ("a,lable\n1,1\n", "Did you mean 'lable'"),
         ("1,2\n3,4\n", "header reads '1', '2'"),
         ("a,a ,label\n1,2,1\n", "two columns of one name"),
-        ("a,label\n1,1\n1,5,0\n", "line 3 has 3 fields"),
+        ("a,label\n1,1\n1,5,0\n", "line 3 has more fields"),
+        ('a,b,label\n1,2,0\n"3,""x, y"",1"\n', "line 3 has quotation marks around the whole row"),
+        ("a,b,c,label\n1,2,3,0\n1,two\nlines,3,1\n", "line 3 goes on in the next line"),
         ('a,label\n1,1\n"2,0\n3,0\n', "line 3: a quotation mark"),
         (b"\xd0\xcf\x11\xe0 old", "old .xls"),
         ('"a"\t"label"\n"1"\t"1"\n"2"\t"0\n"3"\t"0"\n', "line 3: a quotation mark"),
@@ -162,7 +167,7 @@ def test_a_first_row_with_words_for_numbers_is_not_taken_for_units(tmp_path):
 def test_two_sheets_that_fit_need_naming(plain, tmp_path):
     train, target = frames()
     book = workbook(old=train, older=train, new=target)
-    with pytest.raises(ValueError, match="'old', 'older' with --sheet"):
+    with pytest.raises(ValueError, match="old, older with --sheet"):
         load(tmp_path, book, book)
     with pytest.raises(ValueError, match="no sheet 'nwe'"):
         load(tmp_path, book, book, sheets=["old", "nwe"])
@@ -201,11 +206,11 @@ def test_western_text_is_never_taken_for_another_code_page(words, tmp_path):
 
 
 def test_a_named_encoding_is_obeyed_or_refused(tmp_path):
-    path = save(tmp_path / "a.csv", "town\nÃ©\n".encode("cp1252"))  # which is also valid UTF-8
-    assert read_table(path, ["town"], [], "cp1252").cells["town"].tolist() == ["Ã©"]
+    path = save(tmp_path / "a.csv", "town\nŁódź\n".encode("cp1250"))
+    assert read_table(path, ["town"], [], "cp1250").cells["town"].tolist() == ["Łódź"]
     save(path, "town\nKöln\n".encode("cp1252"))
-    for encoding, message in (("utf-8", "is not utf-8 text"), ("klingon", "not a known encoding")):
-        with pytest.raises(ValueError, match=message):
+    for encoding in ("utf-8", "klingon"):
+        with pytest.raises(ValueError, match="--encoding"):
             read_table(path, ["town"], [], encoding)
 
 
@@ -221,9 +226,23 @@ def test_each_file_may_have_its_own_encoding(plain, tmp_path):
         ["good,1,2", "average,3,4", "average,5,6"],
         ["NA,NA,NA", "a,1,2", "b,3,4", "NA,NA,NA"],
         ["a,unknown,missing", "b,1,2", "c,3,4"],
+        ["Ann,refused,not taken", "b,1,2", "c,3,4"],
+        ["subtotal,1,2", "partial,3,4", "subtotal,5,6", "Subtotal,7,8"],
+        ["dent,1,7", "dent,1,3", "total loss,2,1", "dent,0,4", "total loss,,3"],
+        ["Shell,1,2", "BP,5,4", "Total,3,3"],
         ["word " * 30_000 + ",1,2", "b,3,4"],
     ],
-    ids=["short last rows", "like a total", "all missing", "like units", "a long cell"],
+    ids=[
+        "short last rows",
+        "like a total",
+        "all missing",
+        "like units",
+        "words for numbers",
+        "a category",
+        "a sum by chance",
+        "a brand",
+        "a long cell",
+    ],
 )
 def test_no_row_of_data_is_dropped(rows, tmp_path):
     path, notes = save(tmp_path / "a.csv", "\n".join(["name,a,b", *rows])), []
@@ -242,7 +261,8 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
     page.append(["Accounts"])
     page.append(["city", "account", "share", "waited", "a", "b"])
     page.append(["York", 1, 0.45, timedelta(hours=100, minutes=45), 7])
-    page.append([None, 1234, 0.5, timedelta(seconds=90), "=B4*2", 8])
+    page.append([None, 1234, 0.5, timedelta(seconds=90), None, 8])
+    page.append(["Total", "=SUM(B3:B4)"])
     for cell, style in {"B3": "000000", "B4": "000\\-000", "C3": "0%", "D3": "[h]:mm"}.items():
         page[cell].number_format = style
     for cells in ("A1:F1", "A3:A4", "E3:F3"):
@@ -252,7 +272,10 @@ def test_a_workbook_is_read_as_it_is_shown(tmp_path):
         ["York", "000001", "45%", "100:45:00", "7", "7"],
         ["York", "001-234", "0.5", "0:01:30", "", "8"],
     ]
-    assert "formulas, the first in cell E4, have no saved value" in notes[0]
+    page["E4"] = "=B4*2"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(ValueError, match="formula in cell E4"):
+        read_table(tmp_path / "a.xlsx", ["city"], notes)
 
 
 def test_reading_changes_no_setting_of_the_csv_module(tmp_path):
@@ -306,7 +329,7 @@ def test_a_subtotal_is_skipped_aloud_wherever_it_stands(subtotal, tmp_path):
         lines += [*(f"{soil},a,{rain}" for rain in rains), subtotal.format(sum(rains), soil)]
     path = save(tmp_path / "a.csv", "\n".join([*lines, "Grand Total,,24.5"]))
     assert read_table(path, ["rain"], notes).cells.index.tolist() == [2, 3, 4, 6, 7, 9, 10, 11]
-    assert "line 5 looks like a total" in notes[0]
+    assert "line 5" in notes[0]
 
 
 def test_a_row_that_only_says_total_is_data(tmp_path):
@@ -318,7 +341,7 @@ def test_a_row_that_only_says_total_is_data(tmp_path):
 def test_a_row_that_ends_early_is_named(tmp_path):
     path, notes = save(tmp_path / "a.csv", 'a,b,c\n1,2,3\n"4,5",6\n7,8,9,,\n'), []
     assert read_table(path, ["a"], notes).cells["c"].tolist() == ["3", "", "9"]
-    assert "1 of the rows end early, the first on line 3" in notes[0]
+    assert "line 3" in notes[0]
 
 
 def test_an_archive_is_named_as_one(tmp_path):
@@ -358,7 +381,7 @@ def test_a_workbook_has_its_own_epoch_escapes_and_charts(tmp_path):
     problem = Problem(path, None, "seen", types={"day": "date"})
     assert problem.frame["day"][0] == pd.Timestamp("1904-01-01") + pd.Timedelta(days=43_860)
     assert problem.train.cells["note"].iloc[0] == "one\r\ntwo"
-    with pytest.raises(ValueError, match="no sheet 'Chart' with cells. Choose from 'Sheet'"):
+    with pytest.raises(ValueError, match="no sheet 'Chart' with cells. Choose from Sheet"):
         Problem(path, None, "seen", sheets="Chart")
 
 
@@ -371,3 +394,71 @@ def test_a_long_cell_with_as_many_commas_as_a_row_is_one_cell(tmp_path):
 def test_a_flag_that_equals_the_flags_above_makes_no_total(tmp_path):
     path = save(tmp_path / "a.csv", "claim,paid\ndent,1\ndent,0\ntotal loss,1\ndent,0\n")
     assert len(read_table(path, ["paid"], []).cells) == 4
+
+
+@pytest.mark.parametrize("line", [",refused,not taken,{}", "Total,4,6,{}", "Mean,2,,{}"])
+@pytest.mark.parametrize("mark", ["1", "yes", "worn"])
+def test_a_row_with_a_mark_is_never_skipped(line, mark, tmp_path):
+    data = ["a,1,2,worn", "b,3,4,"]
+    for label, n_rows in ((mark, 3), ("", 2)):
+        rows = [line.format(label), *data] if line[0] == "," else [*data, line.format(label)]
+        path = save(tmp_path / "a.csv", "\n".join(["name,a,b,label", *rows]))
+        assert len(read_table(path, ["label"], []).cells) == n_rows
+
+
+def test_backslashes_in_a_valid_file_stay_as_written(tmp_path):
+    texts = ['{"text": "she said \\"no\\" today"}', '{"text": "a \\"b\\", c"}', 'dir\\"x', "a\\"]
+    frame = pd.DataFrame({"message": texts, "label": "1"})
+    for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
+        path = save(tmp_path / "a.csv", text(frame, quoting=quoting))
+        assert read_table(path, ["label"], []).cells["message"].tolist() == texts
+
+
+def test_a_last_field_may_be_left_out_where_it_is_empty(tmp_path):
+    path = save(tmp_path / "a.csv", "a,b,label\n1,2\n3,4\n5,6\n7,8,yes\n")
+    assert read_table(path, ["label"], []).cells["label"].tolist() == ["", "", "", "yes"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("word", ["York", "Köln", "Москва", "✓ → €"])
+def test_unicode_is_read_with_or_without_a_mark(encoding, word, tmp_path):
+    path, notes = save(tmp_path / "a.csv", f"town,n\n{word},1\nHull,2\n".encode(encoding)), []
+    assert read_table(path, ["town"], notes).cells["town"].tolist() == [word, "Hull"] and not notes
+
+
+def test_a_letter_that_the_western_code_page_lacks_rules_it_out(tmp_path):
+    path = save(tmp_path / "a.csv", "town\nPiešťany\nČadca\n".encode("cp1250"))
+    assert read_table(path, ["town"], []).cells["town"].tolist() == ["Piešťany", "Čadca"]
+
+
+@pytest.mark.parametrize("stray, width", [(" ", 2), ("x", 3)])
+def test_a_cell_far_to_the_right_makes_no_table_wide(stray, width, monkeypatch, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["a", "label"], *[[k, k % 2] for k in range(9)]]:
+        book.active.append(row)
+    book.active["XFD5"] = stray
+    book.save(tmp_path / "a.xlsx")
+    monkeypatch.setattr(limits, "MAX_CELLS", 100)
+    assert read_table(tmp_path / "a.xlsx", ["label"], []).cells.shape == (9, width)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_parquet_is_held_to_the_size_that_it_unpacks_to(packed, monkeypatch, tmp_path):
+    texts = pa.array(["a" * 8000, "b" * 8000] * 500)
+    table = pa.table({"label": texts.dictionary_encode() if packed else texts})
+    parquet.write_table(table, tmp_path / "a.parquet")
+    monkeypatch.setattr(limits, "MAX_BYTES", 10**6)
+    monkeypatch.delattr(pd, "read_parquet")
+    with pytest.raises(ValueError, match="unpacks to more than"):
+        read_table(tmp_path / "a.parquet", ["label"], [])
+
+
+@pytest.mark.parametrize("form", ["tabs", "parquet", "strict workbook"])
+def test_too_many_columns_are_refused_at_the_header(form, monkeypatch, tmp_path):
+    path = save(tmp_path / "a", FORMS[form](frames()[0]))
+    monkeypatch.setattr(limits, "MAX_COLUMNS", 5)
+    for parser in ("read_csv", "read_parquet"):
+        monkeypatch.delattr(pd, parser)
+    monkeypatch.setattr(_workbook, "find_header", None)  # it comes before the whole sheet is read
+    with pytest.raises(ValueError, match="5 columns"):
+        read_table(path, [LABEL], [])
