@@ -1,7 +1,8 @@
 """Run chapters with papermill: ``python -m tools.chapters [NAME ...] [-p PARAMETER VALUE]``.
 
 A plain run refreshes notebooks/NAME.ipynb, and leaves it byte for byte as it was if nothing
-changed. A run with parameters, and a run that fails, go to _build/runs/NAME.ipynb instead.
+changed. A run with parameters, and a run that fails, go to _build/runs/NAME.ipynb instead. A run
+with parameters goes on past a failed check, and lists the conclusions that it could not confirm.
 """
 
 import argparse
@@ -28,6 +29,7 @@ NOTEBOOKS = ROOT / "notebooks"
 RUNS = ROOT / "_build" / "runs"
 LEDGER = "claims"  # reads the other chapters' outputs, so it runs after them
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+UNCONFIRMED_TYPE = "application/vnd.puc.unconfirmed.v1+json"  # written by bookkit.checks
 
 
 class ChapterError(Exception):
@@ -126,15 +128,24 @@ def run(path: Path, parameters: Mapping[str, Any] | None = None, runs: Path = RU
     return path
 
 
-def _report(path: Path, parameters: Mapping[str, Any]) -> bool:
+def unconfirmed(path: Path) -> list[str]:
+    """Return what a finished run says of the checks that failed under its parameters."""
+    cells = nbformat.read(path, as_version=4).cells
+    shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    return [data[UNCONFIRMED_TYPE]["text"] for data in shown if UNCONFIRMED_TYPE in data]
+
+
+def report(path: Path, parameters: Mapping[str, Any]) -> bool:
     """Run one chapter, print how it went, and say whether it passed."""
     started = time.perf_counter()
     try:
-        result = run(path, parameters)
+        result = run(path, parameters, RUNS)
     except ChapterError as error:
         print(error, file=sys.stderr, flush=True)
         return False
     print(f"{result.relative_to(ROOT)} ({time.perf_counter() - started:.0f} s)", flush=True)
+    for note in unconfirmed(result):
+        print(f"  {note}", flush=True)
     return True
 
 
@@ -165,9 +176,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     others = [name for name in jobs if name != LEDGER]
     with ProcessPoolExecutor(2 if len(others) > 1 else 1) as pool:
-        passed = all(list(pool.map(_report, map(available.get, others), map(jobs.get, others))))
+        passed = all(list(pool.map(report, map(available.get, others), map(jobs.get, others))))
     if passed and LEDGER in jobs:
-        passed = _report(available[LEDGER], jobs[LEDGER])
+        passed = report(available[LEDGER], jobs[LEDGER])
     return 0 if passed else 1
 
 

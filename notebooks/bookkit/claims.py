@@ -35,6 +35,8 @@ class Part:
 class Verdict(str):
     """A verdict to assert on. As the last value of a cell it prints nothing more."""
 
+    statement = ""
+
     def _ipython_display_(self) -> None:
         pass
 
@@ -217,7 +219,9 @@ def _show(
     lines = [f"{verdict.capitalize()}: {statement}", finding, *(part.sentence for part in parts)]
     text = "\n  ".join(lines)
     display({MIME_TYPE: entry, "text/html": claim_html(entry), "text/plain": text}, raw=True)
-    return Verdict(verdict)
+    result = Verdict(verdict)
+    result.statement = statement
+    return result
 
 
 def _check_sentences(statement: str, finding: str) -> None:

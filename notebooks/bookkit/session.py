@@ -5,9 +5,11 @@ from typing import Any
 
 import matplotlib
 import sklearn  # noqa: F401  (loads the BLAS and OpenMP libraries, so that they can be limited)
+from IPython import get_ipython
 from matplotlib.rcsetup import cycler
 from threadpoolctl import threadpool_limits
 
+from . import checks
 from .colours import INK, colour
 
 # The loaders import tqdm, which in a notebook warns of missing widgets that no chapter uses.
@@ -46,6 +48,12 @@ STYLE: dict[Any, Any] = {
 
 
 def setup() -> None:
-    """Apply the book's figure style, and use one thread so that sums are taken in one order."""
+    """Apply the book's figure style, and use one thread so that sums are taken in one order.
+
+    If the chapter was given other parameters than its own, a failed check no longer stops it.
+    """
     matplotlib.rcParams.update(STYLE)
     threadpool_limits(1)
+    shell = get_ipython()
+    if shell and checks.overridden(shell):
+        checks.relax(shell)

@@ -1,7 +1,7 @@
 """Each chapter still tells the truth with another seed: its asserts hold, and its numbers move."""
 
 from tests.book.pages import cells, every_chapter
-from tools.chapters import run
+from tools.chapters import run, unconfirmed
 
 
 def outputs(path):
@@ -25,6 +25,7 @@ def texts(path):
 def test_another_seed(path, tmp_path):
     stored = path.read_bytes()
     result = run(path, {"seed": 1}, tmp_path)
+    assert unconfirmed(result) == []
     assert path.read_bytes() == stored
     assert glued_names(result) == glued_names(path)
     assert texts(result) != texts(path), "the seed reaches no number that is shown"
