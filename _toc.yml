@@ -31,6 +31,10 @@ parts:
   - caption: Findings
     chapters:
       - file: notebooks/claims
+  - caption: Appendices
+    chapters:
+      - file: notebooks/readings
+      - file: notebooks/levels
   - caption: Reference
     chapters:
       - file: book/glossary

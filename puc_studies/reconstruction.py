@@ -1,8 +1,11 @@
-"""The paper's tables as its first author's code suggests, and then as near as we can bring them.
+"""The paper's tables under the hinted reading, and then as near as we can bring them.
 
-Two choices have evidence in that code: RuLSIF's cross-validation clips coefficients, and PU and PN
-never see the target. The paper itself says that the prior is estimated by kernel means. The
-reconstruction adds a scaling and a smallest ridge that were picked for their fit: they are the
+The hinted reading is our own code, with two choices that the first author's published code hints
+at: RuLSIF's cross-validation clips coefficients, and PU and PN never see the target. We never ran
+his code. The paper itself says that the prior is estimated by kernel means. The records of this
+reading are ``code1`` and ``code2``.
+
+The reconstruction adds a scaling and a smallest ridge that were picked for their fit: they are the
 first row of ``search.ranking``.
 """
 
@@ -20,7 +23,7 @@ SCALING, PRIOR, SMALLEST_RIDGE = "whole-file", "km2", 0.01
 GRID = Grid(ridges=tuple(ridge for ridge in RIDGES if round(ridge, 3) >= SMALLEST_RIDGE))
 
 
-def as_in_the_code(trial: Trial, grid: Grid) -> list[Row]:
+def as_hinted(trial: Trial, grid: Grid) -> list[Row]:
     """One row for each method. PUc's also has the error of the same fit without weights."""
     on_target, risks = paper.workspace(trial, grid), paper.Risks(trial)
     on_source, ratios, rows = on_target.without_target(), ratio_search(on_target, CLIP), []
@@ -43,26 +46,26 @@ def as_in_the_code(trial: Trial, grid: Grid) -> list[Row]:
     return rows
 
 
-def code_trial(dataset: str, seed: int) -> list[Row]:
-    """The columns as stored, and the author's own grid."""
-    return as_in_the_code(load_task(dataset).draw(seed), Grid())
+def hinted_trial(dataset: str, seed: int) -> list[Row]:
+    """The columns as stored, and the default grid."""
+    return as_hinted(load_task(dataset).draw(seed), Grid())
 
 
 def reconstructed_trial(dataset: str, seed: int) -> list[Row]:
     """The scaling and the ridges that were picked for their fit."""
     tasks = scaled_tasks(dataset)
     task = tasks.get(SCALING) or tasks.get("unit") or tasks["stored"]
-    return as_in_the_code(task.draw(seed), GRID)
+    return as_hinted(task.draw(seed), GRID)
 
 
 def experiments(number: int) -> tuple[Experiment, Experiment]:
     """One table under both readings."""
     choices: dict = {"clip": CLIP, "on_source": list(ON_SOURCE), "estimator": PRIOR}
     picked: dict = choices | {"grid": GRID, "scaling": SCALING}
-    code = f"The paper's Table {number}, with the two choices that its first author's code supports"
+    hinted = f"The paper's Table {number} under the hinted reading: our code, with two more choices"
     fitted = f"The paper's Table {number}, under the setting that comes nearest to its figures"
     return (
-        paper.on_table(number, f"code{number}", code, code_trial, **choices),
+        paper.on_table(number, f"code{number}", hinted, hinted_trial, **choices),
         paper.on_table(number, f"reconstructed{number}", fitted, reconstructed_trial, **picked),
     )
 

@@ -21,8 +21,9 @@ from .tables import table
 # How near a cell must be to the published one, in points. Two exact replications of the paper's
 # noisiest cells, with standard errors of 1.6, could not be expected to show a closer match.
 CELL_MARGIN = 5.0
-# The reading that decides a verdict: it has all the evidence, and nothing picked for its fit.
-CODE = "author's code"
+# The reading that decides a verdict. It is our code, with two choices that the first author's
+# published code hints at, and with nothing picked for its fit.
+HINTED = "hinted"
 
 
 class Estimate(NamedTuple):
@@ -51,7 +52,7 @@ def readings(number: int, recompute: bool) -> dict[str, pd.DataFrame]:
     """Return the rows of Table `number` under each reading of the paper."""
     text = record(f"table{number}", recompute).frame
     return {
-        CODE: record(f"code{number}", recompute).frame,
+        HINTED: record(f"code{number}", recompute).frame,
         "reconstructed": record(f"reconstructed{number}", recompute).frame,
         "text, known prior": text[text["prior"] == "known"],
         "text, KM2 prior": text[text["prior"] == "km2"],
@@ -133,4 +134,4 @@ def claim(
     if len(groups) == 1:
         sentences = ["The verdict is the same under every reading."]
     options = {"finding": finding, "see": see, "readings": " ".join(sentences)}
-    return claims.claim(key, statement, where, *parts[CODE], evidence="real data", **options)
+    return claims.claim(key, statement, where, *parts[HINTED], evidence="real data", **options)

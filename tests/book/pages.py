@@ -18,7 +18,12 @@ CONTENTS = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
 PAGES = [CONTENTS["root"]] + [
     entry["file"] for part in CONTENTS["parts"] for entry in part["chapters"]
 ]
-TAUGHT = [path for path in chapters() if path.stem != LEDGER]
+(APPENDICES,) = [
+    [Path(entry["file"]).name for entry in part["chapters"]]
+    for part in CONTENTS["parts"]
+    if part["caption"] == "Appendices"
+]
+TAUGHT = [path for path in chapters() if path.stem not in (LEDGER, *APPENDICES)]
 
 every_notebook = pytest.mark.parametrize("path", chapters(), ids=lambda path: path.stem)
 every_chapter = pytest.mark.parametrize("path", TAUGHT, ids=lambda path: path.stem)

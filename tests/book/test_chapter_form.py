@@ -8,7 +8,7 @@ import pytest
 
 from book._ext.hide_checks import CHECKS
 from bookkit.outputs import PIN_TYPE
-from tests.book.pages import ROOT, cells, every_chapter, every_notebook, shown
+from tests.book.pages import ROOT, TAUGHT, cells, every_chapter, every_notebook, shown
 from tools.chapters import defaults
 
 FOLDED = {"hide-input", "hide-cell", "remove-input", "remove-cell"}
@@ -160,7 +160,7 @@ def test_long_cells_and_plotting_are_folded(path):
             assert len(lines) <= 18 and "plt." not in visible, cell.source
 
 
-@every_chapter
+@every_notebook
 def test_figures_have_alt_text_a_caption_and_pinned_numbers(path):
     figures = 0
     for cell in cells(path, "code"):
@@ -174,4 +174,4 @@ def test_figures_have_alt_text_a_caption_and_pinned_numbers(path):
                 assert options.get("image", {}).get("alt"), cell.source
                 assert "bk.show(" in cell.source, cell.source
                 assert any(PIN_TYPE in out.get("data", {}) for out in cell.outputs), cell.source
-    assert figures
+    assert figures or path not in TAUGHT

@@ -45,7 +45,7 @@ def test_the_factorial_holds_the_first_trials_of_table2():
     assert (differences.abs() < 0.0011).all()
 
 
-def test_the_authors_code_is_the_factorials_cell_with_his_two_choices():
+def test_the_hinted_reading_is_the_factorials_cell_with_its_two_choices():
     cells = frame("factors").query("balance == 'after' and scaling == 'stored' and prior == 'km2'")
     his = cells[
         (cells["centres"] + " " + cells["weights"]).isin(["source none", "target coefficients"])
