@@ -67,8 +67,6 @@ def test_positives_that_only_became_rarer_are_told_from_ones_that_moved():
     found = diagnose_shift(X, y, X_target=T, prior=0.5, random_state=0)
     (bet,) = found.bets
     assert bet.method == "AutoPUClassifier" and "rarer" in bet.condition
-        ("AutoPUClassifier", True)
-    ]
 
 
 def test_a_target_made_of_the_sources_own_rows_has_not_moved():
