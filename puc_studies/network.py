@@ -2,8 +2,9 @@
 
 In ``network_tuning`` every weighting, and the lack of one, tries the same learning rates, weight
 decays and numbers of epochs on the same draws. ``network`` then runs each weighting on new draws,
-at the rate and the decay that gave its lowest error on the target. The grid was placed where the
-unweighted network did best in a few runs by hand. Both records need PyTorch.
+at the settings that gave its lowest error on the target. The unweighted network did best at the
+edge of a smaller grid, so the highest rate and the most epochs were added, for every weighting.
+Both records need PyTorch.
 """
 
 from functools import cache
@@ -29,8 +30,8 @@ WEIGHTINGS = {
     "classifier, damped": ("classifier", 0.5),
     "exact": ("exact", 0.0),
 }
-GRID = tuple(product((0.003, 0.01), (1e-4, 1e-3)))  # of learning rates and weight decays
-EPOCHS = (5, 10, 20, 40, 80, 160)  # after which the error is measured
+GRID = tuple(product((0.003, 0.01, 0.03), (1e-4, 1e-3)))  # of learning rates and weight decays
+EPOCHS = (5, 10, 20, 40, 80, 160, 320)  # after which the error is measured
 
 
 @cache
@@ -72,23 +73,22 @@ def weights_of(weighting: str, trial: Trial, exact: np.ndarray) -> np.ndarray:
     return ratio.fit(trial.unlabelled, X_target=trial.target).predict(trial.pu_data()[0])
 
 
-def learning_curve(
-    trial: Trial, weights: np.ndarray, rate: float, decay: float, last_epoch: int = EPOCHS[-1]
-) -> list[Row]:
+def learning_curve(trial: Trial, weights: np.ndarray, rate: float, decay: float) -> list[Row]:
     """Train the listing's network, and test it on the target after each of ``EPOCHS``."""
     import torch
 
     from puc_studies.network_listing import new_network, train_one_epoch
 
-    P, U, test = (
-        torch.as_tensor(rows).float() for rows in (trial.positives, trial.unlabelled, trial.test)
-    )
-    w_P, w_U = torch.as_tensor(weights).split([len(P), len(U)])
+    X, s = trial.pu_data()
+    X, w, test = (torch.as_tensor(values).float() for values in (X, weights, trial.test))
+    P = X[s == 1], w[s == 1]
+    U = X[s == 0], w[s == 0]
     torch.manual_seed(trial.seed)
-    g, optimiser = new_network(P.shape[1], rate, decay)
+    g = new_network(X.shape[1])
+    adam = torch.optim.Adam(g.parameters(), rate, weight_decay=decay)
     rows = []
-    for epoch in range(1, last_epoch + 1):
-        train_one_epoch(g, optimiser, P, U, w_P, w_U, trial.prior)
+    for epoch in range(1, EPOCHS[-1] + 1):
+        train_one_epoch(g, adam, P, U, trial.prior)
         if epoch in EPOCHS:
             error = round(trial.error(g(test).detach().numpy().ravel()), 4)
             rows.append({"rate": rate, "decay": decay, "epochs": epoch, "error": error})
