@@ -271,7 +271,7 @@ class PULogisticRegression(LogOddsClassifier):
         """Fit the class and the propensity together. ``samples`` are the ``kept`` rows."""
         if prior is not None:  # refuses a prior below the labelled share
             label_frequency_from_prior(prior, samples.design.labelled_share, scenario=self.scenario)
-        elif columns.shape[1] == self.n_features_in_:
+        elif columns.shape[1] == samples.reader.shape[1]:
             raise ValueError(
                 "propensity_columns names every column, so the class and the propensity could swap "
                 "places. Leave out a column that tells of the class alone, or give the prior."
