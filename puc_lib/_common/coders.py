@@ -11,6 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from puc_lib._common import columns
 from puc_lib._common.cells import MISSING, fold
+from puc_lib._common.columns import as_days, as_floats
 
 Features = Iterator[tuple[str, Any]]  # what to add to the column's name, and a value for each row
 
@@ -27,27 +28,6 @@ GAP = " is missing"
 # punctuation: \w would also cut at the vowel signs of Hindi.
 _PUNCTUATION = r"!-/:-@\[-`{-~" + "\xa1-\xbf\u060c\u0964\u2000-\u206f\u3000-\u303f\uff01-\uff0f"
 _WORD = rf"[{columns.UNSPACED}]|[^\s{_PUNCTUATION}{columns.UNSPACED}]+"
-
-
-def as_floats(values: pd.Series) -> np.ndarray:
-    """Floats, with durations and times in hours, and NaN for anything else."""
-    if pd.api.types.infer_dtype(values) in ("timedelta64", "timedelta", "time"):
-        spans = values if values.dtype.kind == "m" else values.astype(str)
-        values = pd.to_timedelta(spans, errors="coerce") / pd.Timedelta(hours=1)
-    elif values.dtype.kind not in "biuf":
-        values = pd.to_numeric(values.astype(object), errors="coerce")
-    x = values.to_numpy(float, na_value=np.nan)
-    return np.where(np.abs(x) < 1e100, x, np.nan)
-
-
-def as_days(values: pd.Series, zone: Any = None) -> pd.Series:
-    """Days since the first of January 2000, a Saturday, by the clocks of ``zone`` or else UTC."""
-    if values.dtype.kind != "M":
-        values = pd.to_datetime(values.astype(str), errors="coerce", format="ISO8601", utc=True)
-    if values.dt.tz is not None:
-        values = values.dt.tz_convert(zone or "UTC").dt.tz_localize(None)
-    seconds = values.to_numpy("datetime64[s]", na_value=np.datetime64("NaT", "s"))
-    return pd.Series((seconds - np.datetime64("2000-01-01")) / np.timedelta64(1, "D"))
 
 
 def as_strings(values: pd.Series) -> tuple[np.ndarray, pd.Series]:

@@ -1,10 +1,12 @@
-"""Decide what a column of text holds, and read it. Files and data frames both come here.
+"""Decide what a column holds, and read it. Files and data frames both come here.
 
 The cells are folded, and the gaps left out. A reading has a column for each way to read them:
 the two decimal marks, or the two orders of day and month.
 """
 
 import re
+from numbers import Number
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +27,7 @@ FEW_WORDS = 3  # distinct words among varied numbers are reasons for a gap, such
 FEW_TEXTS = 30  # so few distinct texts are categories, however long each is
 PROSE_WORDS = 3  # on average; names and codes have fewer
 SAMPLE = 200  # distinct cells: enough to meet a type that a column mostly has
+Y2K = 36_526  # the first of January 2000, in days since ``EPOCH``
 LIMIT = "^[<>≤≥]=? ?"  # as in a laboratory's "<0.25"
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces between words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
@@ -39,6 +42,37 @@ _WITH_UNIT = r"^(?:(eur|usd|gbp|chf) )?[<>≤≥= ]*[-+]?[\d.,]*\d ?([^\W\d][\w/
 
 def thinned(values: pd.Series, most: int = SAMPLE) -> pd.Series:
     return values.iloc[:: 1 + len(values) // most]
+
+
+def kind_of_dtype(values: pd.Series) -> str | None:
+    """The kind that a column's type shows. Strings, and a mixture of types, give None."""
+    held = pd.api.types.infer_dtype(values)
+    if held in ("datetime64", "datetime", "date", "period"):
+        return "date"
+    if values.dtype.kind in "biufm" or re.search("^(bool|time|float|int|dec)|float$", held):
+        return "number"
+    return "category" if held == "categorical" else None
+
+
+def as_floats(values: pd.Series) -> np.ndarray:
+    """Floats, with durations and times in hours, and NaN for anything else."""
+    if pd.api.types.infer_dtype(values) in ("timedelta64", "timedelta", "time"):
+        spans = values if values.dtype.kind == "m" else values.astype(str)
+        values = pd.to_timedelta(spans, errors="coerce") / pd.Timedelta(hours=1)
+    elif values.dtype.kind not in "biuf":
+        values = pd.to_numeric(values.astype(object), errors="coerce")
+    x = values.to_numpy(float, na_value=np.nan)
+    return np.where(np.abs(x) < 1e100, x, np.nan)
+
+
+def as_days(values: pd.Series, zone: Any = None) -> pd.Series:
+    """Days since the first of January 2000, a Saturday, by the clocks of ``zone`` or else UTC."""
+    if values.dtype.kind != "M":
+        values = pd.to_datetime(values.astype(str), errors="coerce", format="ISO8601", utc=True)
+    if values.dt.tz is not None:
+        values = values.dt.tz_convert(zone or "UTC").dt.tz_localize(None)
+    seconds = values.to_numpy("datetime64[s]", na_value=np.datetime64("NaT", "s"))
+    return pd.Series((seconds - np.datetime64("2000-01-01")) / np.timedelta64(1, "D"))
 
 
 def guess_kind(cells: pd.Series) -> str:
@@ -72,11 +106,25 @@ def unit_of(cells: pd.Series) -> str:
     return units.pop() if len(units) == 1 and not re.fullmatch(r"e\d+", min(units)) else ""
 
 
-def read_cells(cells: pd.Series, kind: str, unit: str = "") -> pd.DataFrame:
-    """The readings of the cells that have one: as a "number", or else as days since ``EPOCH``."""
-    if kind != "number":
-        return read_dates(cells)
-    return read_numbers(cells.str.replace(_around(unit), "", regex=True))
+def read_cells(cells: pd.Series, values: pd.Series, kind: str, unit: str) -> pd.DataFrame:
+    """The readings of the cells that have one: as a "number", or a "date" in days since ``EPOCH``.
+
+    ``values`` are the same cells as they were stored. A stored number or date is not read from its
+    text, so it is the same in either way.
+    """
+    stored = values[:0]
+    if kind_of_dtype(values) == kind:
+        stored = values
+    elif kind == "number" and values.dtype == object:
+        stored = values[[isinstance(value, Number) for value in values]]
+    texts = cells.drop(stored.index)
+    if kind == "number":
+        read = read_numbers(texts.str.replace(_around(unit), "", regex=True))
+        x = as_floats(stored)
+    else:
+        read = read_dates(texts)
+        x = as_days(stored).to_numpy() + Y2K
+    return pd.concat([read, pd.DataFrame(dict.fromkeys(read, x), stored.index)]).sort_index()
 
 
 def _around(unit: str) -> str:

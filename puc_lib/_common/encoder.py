@@ -1,6 +1,5 @@
 """Turn the columns of a data frame into features on one scale."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -236,17 +235,18 @@ class _Column:
     """One column's kind, the way and the unit in which it is written, and its coder."""
 
     def __init__(self, values: pd.Series, stated: str | None, marks: Any) -> None:
-        self.kind = stated or kind_of_dtype(values) or columns.guess_kind(_cells(values))
+        self.kind = stated or columns.kind_of_dtype(values) or columns.guess_kind(_cells(values))
+        self.read_as = "date" if self.kind == "calendar" else self.kind
         self.unit = ""
         self.ways: set[str] = set()
         if self._must_read(values):
             cells = _cells(values)
             self.unit = columns.unit_of(cells)
-            self.ways = columns.proved(columns.read_cells(cells, self.kind, self.unit))
+            self.ways = columns.proved(self._readings(cells, values))
         self.ordinary = None  # the range of a number's values, without the codes for no data
         values = self._typed(values)
         if self.kind == "number" and not stated:
-            self.ordinary = columns.ordinary_range(coders.as_floats(values))
+            self.ordinary = columns.ordinary_range(columns.as_floats(values))
             values = self._typed(values)
 
         self.coder: Any
@@ -258,7 +258,7 @@ class _Column:
             self.coder = coders.Texts(values)
         else:
             self.coder = coders.Dates(values, trend=self.kind == "date", season=True)
-            if marks is not None and stated != "date" and _lacks_new_marks(values, marks):
+            if marks is not None and stated != "date" and lacks_new_marks(values, marks):
                 warn(
                     f"The newest rows by column {values.name!r} have no marks, so the date itself "
                     "is not used. To use it, state its kind in TableEncoder(kinds=).",
@@ -271,8 +271,11 @@ class _Column:
         return self.coder(self._typed(values))
 
     def _must_read(self, values: pd.Series) -> bool:
-        wanted = "date" if self.kind == "calendar" else self.kind
-        return wanted not in ("category", "text", kind_of_dtype(values))
+        return self.read_as not in ("category", "text", columns.kind_of_dtype(values))
+
+    def _readings(self, cells: pd.Series, values: pd.Series) -> pd.DataFrame:
+        stored = values.reset_index(drop=True).loc[cells.index]
+        return columns.read_cells(cells, stored, self.read_as, self.unit)
 
     def _typed(self, values: pd.Series) -> pd.Series:
         """The column with its strings read as in training, and with gaps for codes for no data."""
@@ -281,14 +284,14 @@ class _Column:
             values = self._read(values).rename(name)
         if self.ordinary is None:
             return values
-        x = pd.Series(coders.as_floats(values))
+        x = pd.Series(columns.as_floats(values))
         is_code = columns.is_no_data(x.to_numpy(), self.ordinary)
         _warn(name, x[is_code].astype(str), "are codes for no data, and count as missing")
         return x.mask(is_code)
 
     def _read(self, values: pd.Series) -> pd.Series:
         cells = _cells(values)
-        read = columns.read_cells(cells, self.kind, self.unit)
+        read = self._readings(cells, values)
         x = columns.settle(read, self.ways)
         _warn(values.name, cells.drop(x.index), "cannot be read, and count as missing")
         unsure = cells[columns.doubtful(read)]
@@ -304,9 +307,9 @@ class _Column:
         return x.reindex(range(len(values)))
 
 
-def _lacks_new_marks(dates: pd.Series, marks: np.ndarray) -> bool:
+def lacks_new_marks(dates: pd.Series, marks: np.ndarray) -> bool:
     """Whether too many rows are newer than the last mark for chance to have left them unmarked."""
-    days = coders.as_days(dates)
+    days = columns.as_days(dates)
     last = days[marks].max()
     n_older = max(np.sum(days <= last), 1)
     return np.sum(days > last) * days[marks].count() / n_older > OVERDUE
@@ -316,16 +319,6 @@ def _warn(name: Any, cells: pd.Series, fault: str) -> None:
     if len(cells):
         some = f"Some cells of column {name!r}, such as {quote(cells.iloc[0])},"
         warn(f"{some} {fault}.", ColumnWarning)
-
-
-def kind_of_dtype(values: pd.Series) -> str | None:
-    """The kind that a column's type shows. Strings, and a mixture of types, give None."""
-    held = pd.api.types.infer_dtype(values)
-    if held in ("datetime64", "datetime", "date", "period"):
-        return "date"
-    if values.dtype.kind in "biufm" or re.search("^(bool|time|float|int|dec)|float$", held):
-        return "number"
-    return "category" if held == "categorical" else None
 
 
 def _cells(values: pd.Series) -> pd.Series:

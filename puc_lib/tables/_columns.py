@@ -10,10 +10,20 @@ import numpy as np
 import pandas as pd
 
 from puc_lib._common import columns
-from puc_lib._common.cells import EPOCH, MISSING, MONTH, NO, UNKNOWN, YES, fold, fold_cells, quote
-from puc_lib._common.coders import as_days, as_floats
+from puc_lib._common.cells import (
+    EPOCH,
+    MISSING,
+    MONTH,
+    NO,
+    UNKNOWN,
+    YES,
+    fold,
+    fold_cells,
+    quote,
+    read_numbers,
+)
 from puc_lib._common.columns import FEW_NUMBERS, LIMIT, MOST, NEARLY_ALL
-from puc_lib._common.encoder import kind_of_dtype
+from puc_lib._common.encoder import lacks_new_marks
 from puc_lib.tables._reading import Sheet
 
 NUMBERS = ("number", "percent", "time", "duration")
@@ -22,13 +32,14 @@ TYPES = (*NUMBERS, *DATES, "category", "text", "id")  # of --as
 WHICH_WAY = {".": "--decimal point or comma", "dmy": "--date-order dmy or mdy"}
 
 SELDOM_REPEATS = 0.5  # the share of distinct values above which most rows have their own
+NAMES_A_GROUP = 0.1  # a column called an id needs ten rows to a value: a shop, and not a customer
 FEWEST_IDS = 20  # with fewer rows, values may fail to repeat by chance
 CLOSE_GAP = 5  # measurements packed this closely would repeat by chance
 SERIAL_DATES = (10_000, 80_000)  # a spreadsheet's day numbers for 1927 to 2119
-Y2K = 36_526  # the serial date of the first of January 2000
 DOUBTFUL_YEAR = 2040  # a two-digit year from here on may as well be a birth in the last century
 
 ID_NAME = re.compile(r"^(id|uuid|guid)\b|\b(ids?|uuid|guid|identifier)$|^unnamed \d+$")
+FRACTION = r"-?\d*[.,]0*[1-9]\d*"
 LIKE_A_DATE = r"(\D*(\d\d?\D+)*(19|20)\d\d(\D+\d\d?)*\D*|\d\d?\W+\D{3,12}\W\d\d)"
 
 
@@ -59,38 +70,38 @@ class Column:
         cells = cells[~cells.isin(MISSING)]
         self.cells = cells
         parts = self.by_file(cells)
-        stored = [sheet.stored(self.name) for sheet in self.sheets]
-        self.kind = self.stated or _guess_kind(cells, parts, stored)
+        stored = [sheet.values[self.name] for sheet in self.sheets]
+        values = pd.concat(stored, ignore_index=True).loc[cells.index]
+        if any(part.dtype == "category" for part in stored):
+            self.kind = self.stated or "category"
+        else:
+            self.kind = self.stated or columns.kind_of_dtype(values) or _guess_kind(cells, parts)
+
         if parts[0].empty or parts[-1].empty:
             self.reason = f"empty in {self.sheets[0 if parts[0].empty else -1].name}"
         elif self.stated in ("", "number") and cells.isin(YES | NO | {"0", "1"}).all():
             self.kind = "yes/no"
             self.values = cells.isin(YES | {"1"}).astype(float)
-        elif not self.kept and ID_NAME.search(_name_words(self.name)):
-            self.reason = "an id, by its name"
-        elif self.kind in DATES + NUMBERS:
-            self._read(stored)
+        elif self._is_called_an_id():
+            self._categories(written, NAMES_A_GROUP)
+        elif self.kind in NUMBERS:
+            self.readings = columns.read_cells(cells, values, "number", columns.unit_of(cells))
+        elif self.kind in DATES:
+            days = cells + " 2000" if self.kind == "day" else cells
+            self.readings = columns.read_cells(days, values, "date", "")
         elif self.kind == "text":
             self.values = cells
         else:
-            self._categories(written)
+            self._categories(written, SELDOM_REPEATS)
 
-    def _read(self, stored: list[pd.Series]) -> None:
-        """Read the cells that are text. A stored number or date is the same in either way."""
-        wanted = "date" if self.kind in DATES else "number"
-        typed = pd.Series(np.nan, range(sum(len(sheet.cells) for sheet in self.sheets)))
-        for sheet, rows, values in zip(self.sheets, self.by_file(typed), stored, strict=True):
-            if len(values) and kind_of_dtype(values) == wanted:
-                x = as_floats(values) if wanted == "number" else as_days(values).to_numpy() + Y2K
-                typed[rows.index[sheet.cells.index.get_indexer(values.index)]] = x
-        typed = typed[self.cells.index].dropna()
-        texts = self.cells.drop(typed.index)
-        if self.kind == "day":
-            texts += " 2000"
-        read = columns.read_cells(texts, wanted, columns.unit_of(texts))
-        self.readings = pd.concat([read, pd.DataFrame(dict.fromkeys(read, typed))]).sort_index()
+    def _is_called_an_id(self) -> bool:
+        """A fraction or a date is no id, whatever its name: ID is also a pipe's inner diameter."""
+        words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name))
+        if self.kept or self.kind == "date" or not ID_NAME.search(fold(" ".join(words))):
+            return False
+        return not self.cells.str.fullmatch(FRACTION).any()
 
-    def settle(self, options: set[Any], shown: list[set[str]]) -> None:
+    def settle(self, options: set[Any], shown: list[set[str]], marks: np.ndarray) -> None:
         """Give each cell of ``readings`` one value.
 
         Where a cell reads in two ways, the first of these to give one answer decides: the rest of
@@ -113,7 +124,7 @@ class Column:
             settled.append(columns.settle(read, answer))
         self.values = pd.concat(settled)
         if self.kind in DATES:
-            self._dates(self.cells[self.values.index])
+            self._dates(self.cells[self.values.index], marks)
         else:
             self._numbers(self.cells[self.values.index])
         del self.cells, self.readings  # they can be large
@@ -180,7 +191,7 @@ class Column:
                 f"as missing. Give {as_option(self.name, 'number')} if it is an amount."
             )
 
-    def _dates(self, cells: pd.Series) -> None:
+    def _dates(self, cells: pd.Series, marks: np.ndarray) -> None:
         days = self.values
         if not self.stated:
             if cells.str.fullmatch(rf"{MONTH}\W*([012]\d|3[01])").all():
@@ -194,20 +205,27 @@ class Column:
         elif self.stated == "past":
             days = days.mask(days > (datetime.now() - EPOCH).days + 1, days - 100 * 365.25)
         # A cell that lost its format shows days since the spreadsheet's epoch.
-        serial = columns.read_cells(self.cells.drop(days.index), "number").min(axis=1)
+        serial = read_numbers(self.cells.drop(days.index)).min(axis=1)
         parts = zip(self.by_file(serial[serial.between(*SERIAL_DATES)]), self.sheets, strict=True)
         days = pd.concat([days, *(part + (sheet.epoch - EPOCH).days for part, sheet in parts)])
         self.values = columns.moments(days.sort_index())
         self._report_unread("date")
         source = self.by_file(self.values)[0]
         target = self.by_file(self.values)[-1]
-        self.kind = "calendar" if self.stated == "calendar" else "date"
-        if not self.stated and target.between(source.min(), source.max()).mean() < 0.5:
-            self.kind = "calendar"
-            self.notes.append(
-                f"Most target dates in {quote(self.name)} lie outside the training file's, so "
-                "the date itself is not used: at most the season, the weekend and the time of day."
-            )
+        if self.stated:
+            self.kind = "calendar" if self.stated == "calendar" else "date"
+            return
+        if lacks_new_marks(source, marks[source.index]):
+            cause = "The newest rows have no marks yet"
+        elif target.between(source.min(), source.max()).mean() < 0.5:
+            cause = "Most target dates lie outside the training file's"
+        else:
+            return
+        self.kind = "calendar"
+        self.notes.append(
+            f"{cause}, so the date in {quote(self.name)} is not used as a trend. Give "
+            f"{as_option(self.name, 'date')} to use it."
+        )
 
     def _distinct_share(self, values: pd.Series) -> float:
         return sum(part.nunique() for part in self.by_file(values)) / len(values)
@@ -217,18 +235,16 @@ class Column:
         x = self.values
         if len(x) < FEWEST_IDS or (x % 1).any():
             return False
-        distinct = self._distinct_share(x)
-        steps = x.diff().abs()
         gaps = x.drop_duplicates().sort_values().diff()
-        in_order = distinct > SELDOM_REPEATS and np.mean(steps == 1) > MOST
-        packed = distinct > NEARLY_ALL and gaps.median() <= CLOSE_GAP
-        return in_order or packed or cells.str.fullmatch(r"\d{17,}").mean() > MOST
+        are_packed = self._distinct_share(x) > NEARLY_ALL and gaps.median() <= CLOSE_GAP
+        return are_packed or cells.str.fullmatch(r"\d{17,}").mean() > MOST
 
-    def _categories(self, written: pd.Series) -> None:
-        """Read the column as categories, unless it names its rows."""
+    def _categories(self, written: pd.Series, most_distinct: float) -> None:
+        """Read the column as categories, unless so many values are distinct that they name rows."""
+        self.kind = "category"
         cells = self.cells
         distinct = cells.drop_duplicates()
-        names_rows = len(distinct) > FEWEST_IDS and self._distinct_share(cells) > SELDOM_REPEATS
+        names_rows = len(distinct) >= FEWEST_IDS and self._distinct_share(cells) > most_distinct
         if names_rows and not self.kept:
             self.reason = "an id or a name, since its values seldom repeat"
             if columns.thinned(distinct).str.fullmatch(LIKE_A_DATE).mean() > MOST:
@@ -255,31 +271,19 @@ def as_option(name: str, kind: str) -> str:
     return "--as " + shlex.quote(f"{shown}={kind}")
 
 
-def settle_columns(surveyed: list[Column], options: set[Any]) -> None:
+def settle_columns(surveyed: list[Column], options: set[Any], marks: np.ndarray) -> None:
     """A file is written in one way, so one column may show how to read another."""
     measured = [column for column in surveyed if column.readings is not None]
     proofs = [[*map(columns.proved, column.by_file(column.readings))] for column in measured]
     shown = [set().union(*by_column) for by_column in zip(*proofs, strict=True)]
     for column in measured:
-        column.settle(options, shown)
+        column.settle(options, shown, marks)
 
 
-def _guess_kind(cells: pd.Series, parts: list[pd.Series], stored: list[pd.Series]) -> str:
-    """The type that the cells are stored with decides, or else one file's dates or varied numbers.
-
-    The other file may have serial dates, or a fault.
-    """
-    typed = {kind_of_dtype(values) for values in stored}
-    if "category" in typed:
-        return "category"
-    if len(typed) == 1 and sum(map(len, stored)) >= len(cells) and None not in typed:
-        return str(typed.pop())
+def _guess_kind(cells: pd.Series, parts: list[pd.Series]) -> str:
+    """One file's dates or varied numbers decide. The other may have serial dates, or a fault."""
     varied = [part for part in parts if part.nunique() > FEW_NUMBERS and len(part) < len(cells)]
     kinds = [*map(columns.guess_kind, [cells, *varied])]
     if "date" in kinds:
         return "date"
     return "number" if "number" in kinds and not cells.str.fullmatch(r"0\d{3,}").any() else kinds[0]
-
-
-def _name_words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))

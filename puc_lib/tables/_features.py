@@ -10,7 +10,7 @@ from puc_lib._common.cells import column_key, quote
 from puc_lib._common.coders import MOST_COMMON, TOPICS
 from puc_lib._common.encoder import KINDS, ColumnWarning, TableEncoder
 from puc_lib.tables import _limits as limits
-from puc_lib.tables._columns import Column, as_option, settle_columns
+from puc_lib.tables._columns import Column, settle_columns
 from puc_lib.tables._reading import Sheet
 
 
@@ -34,7 +34,7 @@ class Features:
         self.roles = roles
         self.notes: list[str] = []
         columns = self._survey()
-        settle_columns(columns, ways)
+        settle_columns(columns, ways, y == 1)
         self._gather(columns, len(y))
         self._check_width()
         self._encode(columns, y, groups)
@@ -89,25 +89,13 @@ class Features:
 
     def _encode(self, columns: list[Column], y: np.ndarray, groups: Any) -> None:
         """Set the features ``X`` and ``X_scored``, and ``columns``, which says what was used."""
-        # The encoder decides whether a date is a trend, unless the user has.
-        open_dates = [
-            k for k in self.kinds if self.kinds[k] == "date" and k not in self.roles.stated
-        ]
-        kinds = {k: kind if kind in KINDS else "number" for k, kind in self.kinds.items()}
-        stated = {name: kinds[name] for name in kinds if name not in open_dates}
-        self.encoder = TableEncoder(stated).set_output(transform="pandas")
+        kinds = {name: kind if kind in KINDS else "number" for name, kind in self.kinds.items()}
+        self.encoder = TableEncoder(kinds).set_output(transform="pandas")
         counts = pd.Series()
         if kinds:
             with warnings.catch_warnings(action="ignore", category=ColumnWarning):  # see the notes
                 self.X = self.encoder.fit_transform(self.frame, y, groups)
             counts = pd.Series(self.encoder.sources_).value_counts()
-        for name in open_dates:
-            self.kinds[name] = self.encoder.kinds_[name]
-            if self.kinds[name] != "date":
-                self.notes.append(
-                    f"The newest rows by {quote(name)} have no marks yet, so the date itself is "
-                    f"not used. Give {as_option(name, 'date')} to use it."
-                )
 
         unused = dict(self.roles.unused)
         for column in columns:

@@ -4,16 +4,46 @@ A row is kept when in doubt, since a stray total in a ranking costs less than a 
 """
 
 import re
+from datetime import datetime, time
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from puc_lib._common.cells import MISSING, POSITIVE, UNKNOWN, column_key, fold_cells, read_numbers
+from puc_lib._common.cells import (
+    MISSING,
+    POSITIVE,
+    TEXT,
+    UNKNOWN,
+    column_key,
+    fold_cells,
+    read_numbers,
+)
 
 HEADER_WITHIN = 50  # rows
 FULL_ROW = 0.6  # of the fullest row's cells; a title has fewer
 SUM = r"(grand |sub-?)?totals?|sum|(zwischen)?summe|gesamt|(sub)?totaal|totale|sous-total"
+LONGEST_NAME = 60  # characters of a total's name; a longer cell is prose
 RULE = r"[-–—=:_+`]*"  # as under a header, or around a block of code
+
+
+def as_text(values: pd.DataFrame) -> pd.DataFrame:
+    """Stored values as a person is shown them."""
+    return values.apply(_column_text).fillna("")
+
+
+def _column_text(values: pd.Series) -> pd.Series:
+    if values.dtype.kind in "iuf":
+        return pd.Series(pa.array(values).cast(pa.large_string()), values.index, TEXT)
+    return values.astype(object).map(_cell_text, na_action="ignore").astype(TEXT)
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime) and value.time() == time() and value.tzinfo is None:
+        return value.date().isoformat()
+    return str(value)
 
 
 def find_header(cells: pd.DataFrame, wanted: set[str]) -> tuple[int, int]:
@@ -67,11 +97,11 @@ def _totals(rows: pd.DataFrame) -> pd.Index:
 
     The word may be a category, so most of the lines that have it must add up.
     """
-    words = pd.Series("", rows.index)
+    words = pd.Series("", rows.index, TEXT)
     for _, column in rows.items():
-        says_total = column.str.fullmatch(rf"(.{{1,40}} )?({SUM})([: ].{{0,40}})?", case=False)
-        words[says_total] = column[says_total]
-    named = words != ""
+        says_total = column.str.fullmatch(rf"(.+ )?({SUM})([: ].*)?", case=False)
+        words = words.mask(says_total & (column.str.len() < LONGEST_NAME), column)
+    named = (words != "").astype(bool)
     if not named.any():
         return rows.index[named]
     numbers = pd.concat([read_numbers(rows[k]) for k in rows], axis=1, ignore_index=True)

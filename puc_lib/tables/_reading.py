@@ -18,11 +18,11 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from puc_lib._common.cells import EPOCH, TEXT, column_key, fold, quote
+from puc_lib._common.cells import EPOCH, column_key, fold, quote
 from puc_lib.tables import _limits as limits
-from puc_lib.tables._layout import find_header, other_lines, stripped
+from puc_lib.tables._layout import as_text, find_header, other_lines
 from puc_lib.tables._text import decode, fit_header, split
-from puc_lib.tables._workbook import cell_text, read_workbook
+from puc_lib.tables._workbook import read_workbook
 
 Source: TypeAlias = str | Path | pd.DataFrame
 
@@ -40,17 +40,10 @@ class Sheet:
     name: str
     header: dict[str, str]  # each column of ``cells``, and its name as written
     cells: pd.DataFrame  # as text
-    values: pd.DataFrame  # the same cells as they were stored, if the file has types
+    values: pd.DataFrame  # the same cells as they were stored, with any types that the file has
     path: Path | None = None
     separator: str | None = None  # None unless the file is text
     epoch: datetime = EPOCH  # day 0 of its serial dates
-
-    def stored(self, column: str) -> pd.Series:
-        """The cells of a column that were stored as something other than text."""
-        values = self.values[column].dropna()
-        if values.dtype == object:
-            return values[[not isinstance(value, str) for value in values]]
-        return values
 
     def where(self, column: str, line: int) -> str:
         """One cell, as a message names it."""
@@ -67,13 +60,15 @@ def match_column(name: str, columns: Collection[str]) -> str | None:
 
 
 def no_such_column(name: str, wanted: list[str], header: list[str]) -> str:
-    def listed(names: list[str]) -> str:
-        return ", ".join(map(quote, names[:12])) + (", …" if len(names) > 12 else "")
+    if len(wanted) > 1:
+        return f"{name} has none of the columns {_some(wanted)}. Its header reads {_some(header)}."
+    close = difflib.get_close_matches(wanted[0], header, n=1)
+    hint = f"Did you mean {_some(close)}?" if close else f"Its header reads {_some(header)}."
+    return f"{name} has no column {_some(wanted)}. {hint}"
 
-    close = difflib.get_close_matches(wanted[0], header, n=1) if len(wanted) == 1 else []
-    hint = f"Did you mean {listed(close)}?" if close else f"Its header reads {listed(header)}."
-    amount = "no column" if len(wanted) == 1 else "none of the columns"
-    return f"{name} has {amount} {listed(wanted)}. {hint}"
+
+def _some(names: list[str]) -> str:
+    return ", ".join(map(quote, names[:12])) + (", …" if len(names) > 12 else "")
 
 
 def listed(given: Any) -> list[str]:
@@ -129,41 +124,37 @@ def read_file(
 ) -> Sheet:
     """The table whose header has the most ``expected`` names. Guesses go to ``notes``."""
     name = os.fsencode(path.name).decode(errors="replace")
-    n_notes = len(notes)
     wanted = {column_key(column) for column in expected} - {""}
     data = _bytes(path, name)
     if data.startswith(b"PAR1") and data.endswith(b"PAR1"):
-        return read_frame(_parquet(data, name), name, cells_so_far, path)
+        return read_frame(_parquet(data, name, cells_so_far), name, cells_so_far, path)
     if re.match(FOREIGN, data):
         raise ValueError(
             f"{name} is not CSV, TSV, xlsx or Parquet: it may be an archive to unpack, an old "
             ".xls, cut short, or protected by a password. Save the table as CSV or xlsx."
         )
     if data.startswith(b"PK\x03\x04"):
-        rows, values, epoch = read_workbook(data, name, sheet, wanted, cells_so_far)
+        values, epoch = read_workbook(data, name, sheet, wanted, cells_so_far)
         separator = None
+        rows = as_text(values)
     else:
         text = decode(data, name, encoding, label, notes)
-        rows, fields, separator = split(text, name, wanted, cells_so_far)
-        rows = rows[stripped(rows).ne("").any(axis=1)]
-        values = pd.DataFrame(columns=rows.columns)
+        values, separator = split(text, name, wanted, cells_so_far)
         epoch = EPOCH
+        rows = values.fillna("")
     if rows.empty:
         raise ValueError(f"{name} is empty.")
 
     matches, place = find_header(rows, wanted)
-    start = rows.index[place]
     titles = rows.iloc[place].tolist()
     if not matches:
-        header = [*filter(None, titles)]
-        raise ValueError(" ".join([no_such_column(name, expected, header), *notes[n_notes:]]))
+        fault = no_such_column(name, expected, [*filter(None, titles)])
+        raise ValueError(" ".join([fault, *notes]))  # a note on the encoding may say why
     if place:
-        notes.append(f"{name}: the header is on line {start}; what is above was skipped.")
-    cells = rows.iloc[place + 1 :]
-    if cells.empty:
-        raise ValueError(f"{name} has a header but no rows.")
+        notes.append(f"{name}: what is above the header on line {rows.index[place]} was skipped.")
     if separator:
-        titles = fit_header(cells, titles, fields.loc[start:], separator, name)
+        titles = fit_header(values.iloc[place:], separator, name)
+    cells = rows.iloc[place + 1 :]
     skipped = other_lines(cells, titles, label)
     if len(skipped):
         notes.append(
@@ -171,32 +162,23 @@ def read_file(
             f"its lines, starting with line {', '.join(map(str, skipped[:5]))}."
         )
     cells = cells.drop(skipped)
-    if separator:
-        short = cells.index[fields[cells.index] <= max(k for k in cells if titles[k].strip())]
-        if len(short):
-            notes.append(
-                f"{name}: {len(short)} of the rows end early, the first on line {short[0]}. "
-                "Their last columns count as empty."
-            )
-    return _sheet(
-        name, titles, cells, values[values.index.isin(cells.index)], path, separator, epoch
-    )
+    values = values.loc[cells.index]
+    short = values.index[values[max(k for k in cells if titles[k].strip())].isna()]
+    if separator and len(short):
+        notes.append(
+            f"{name}: {len(short)} of the rows end early, the first on line {short[0]}. "
+            "Their last columns count as empty."
+        )
+    return _sheet(name, titles, cells, cells if separator else values, path, separator, epoch)
 
 
 def read_frame(
     frame: pd.DataFrame, name: str, cells_so_far: int, path: Path | None = None
 ) -> Sheet:
     """A typed table, which keeps every row."""
-
-    def text(values: pd.Series) -> Any:
-        if values.dtype.kind in "iuf":
-            return pd.array(pa.array(values, from_pandas=True).cast(pa.large_string()), TEXT)
-        return values.astype(object).map(cell_text, na_action="ignore").astype(TEXT).array
-
-    limits.check_size(name, len(frame), frame.shape[1], frame.size + cells_so_far)
+    limits.check_size(name, *frame.shape, frame.size + cells_so_far)
     values = frame.set_axis(range(1, len(frame) + 1)).set_axis(range(frame.shape[1]), axis=1)
-    cells = pd.DataFrame({k: text(values[k]) for k in values}, values.index).fillna("")
-    return _sheet(name, [*map(str, frame.columns)], cells, values, path)
+    return _sheet(name, [*map(str, frame.columns)], as_text(values), values, path)
 
 
 def _sheet(
@@ -228,18 +210,15 @@ def _bytes(path: Path, name: str) -> bytes:
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             raise ValueError(f"{name} is damaged ({error}).") from None
         limits.check_limit(len(data), limits.MAX_BYTES, f"{name} unpacks to {{}} bytes")
-    if not data:
-        raise ValueError(f"{name} is empty.")
     return data
 
 
-def _parquet(data: bytes, name: str) -> pd.DataFrame:
+def _parquet(data: bytes, name: str, cells_so_far: int) -> pd.DataFrame:
     try:
         file = parquet.ParquetFile(io.BytesIO(data))
         shape = file.metadata
-        limits.check_size(
-            name, shape.num_rows, shape.num_columns, shape.num_rows * shape.num_columns
-        )
+        n_cells = cells_so_far + shape.num_rows * shape.num_columns
+        limits.check_size(name, shape.num_rows, shape.num_columns, n_cells)
         size = 0
         for batch in file.iter_batches(256):  # a dictionary can unpack to any size
             for column in batch.columns:

@@ -1,12 +1,13 @@
-"""Split a text file into cells. pandas does the parsing, and what it lets pass is checked."""
+"""Turn the bytes of a text file into cells, and refuse rows that do not fit the header."""
 
 import csv
 import io
 import re
-from itertools import islice, product
+from collections.abc import Iterator
+from itertools import islice, product, zip_longest
+from typing import Any
 
 import charset_normalizer
-import numpy as np
 import pandas as pd
 
 from puc_lib._common.cells import TEXT, column_key, quote
@@ -15,7 +16,8 @@ from puc_lib.tables import _limits as limits
 from puc_lib.tables._layout import HEADER_WITHIN, stripped
 
 UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1257", "cp932", "gbk", "cp949"]
+CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 936, 949, 950)]  # of Windows
+BLOCK = 10**6  # cells that are held as Python's strings at a time, since those are large
 SPARE = 10  # fields beyond the header's last that are read, to see that they are empty
 RECORD = rb'(?=[^\s,;|])(?:(?<![^\s,;|"])"[^"]*+"|[^"\r\n]++|")++'  # a row that is not empty
 
@@ -38,81 +40,94 @@ def decode(data: bytes, name: str, encoding: str | None, label: str, notes: list
     return str(best).encode()
 
 
-def split(
-    data: bytes, name: str, wanted: set[str], cells_so_far: int
-) -> tuple[pd.DataFrame, pd.Series, str]:
-    """Give each row's cells and its number of fields, by its first line, and the separator."""
-    records = re.finditer(RECORD, data)
-    top = [record[0].decode() for record in islice(records, HEADER_WITHIN)]
-    sep, header, n_columns = _separator(top or [""], wanted)
-    n_cells = cells_so_far + data.count(sep.encode()) + data.count(b"\n")
-    limits.check_size(name, 0, n_columns, n_cells)
-    limits.check_size(name, sum(1 for _ in islice(records, limits.MAX_ROWS + 1)), 0)
+def split(data: bytes, name: str, wanted: set[str], cells_so_far: int) -> tuple[pd.DataFrame, str]:
+    """Give the filled rows by their first lines, and the separator. A short row ends in NA."""
+    usual_limit = csv.field_size_limit(limits.MAX_BYTES)
+    try:
+        records = re.finditer(RECORD, data)
+        top = [record[0].decode() for record in islice(records, HEADER_WITHIN)]
+        if not top:
+            raise ValueError(f"{name} is empty.")
+        sep, header = max(product(",;\t| ", top), key=lambda pair: _merit(*pair, wanted))
+        titles = _fields(sep, header)
+        limits.check_size(name, 0, sum(map(bool, titles)))
+        n_more = sum(1 for _ in islice(records, limits.MAX_ROWS + 1))
+        limits.check_size(name, n_more, 0, cells_so_far + (len(top) - 1 + n_more) * len(titles))
+        return _parse(data, name, sep, header), sep
+    finally:
+        csv.field_size_limit(usual_limit)
 
+
+def _fields(sep: str, line: str) -> list[str]:
+    return next(csv.reader(line[:BLOCK].splitlines(), delimiter=sep, skipinitialspace=True))
+
+
+def _merit(sep: str, line: str, wanted: set[str]) -> tuple:
+    """How well a line serves as the header: by its wanted names, and then by all its names."""
+    names = list(filter(None, _fields(sep, line)))
+    matches = len(wanted.intersection(map(column_key, names)))
+    # Spaces are R's default, but any sentence has them, so they are the last resort.
+    return matches > 0, sep != " ", matches, len(names)
+
+
+def _dialects(data: bytes, sep: str, header: str) -> Iterator[tuple[bytes, int]]:
+    """The bytes to parse and their way of quoting: RFC 4180, and then what to try if it fails."""
+    if sep != " ":  # only R separates with spaces
+        yield data, csv.QUOTE_MINIMAL
+    # R puts a backslash before a mark in a cell, and people put spaces after a closing mark.
+    yield re.sub(rb'" +(?=[,;\t|\r\n])', b'"', data).replace(b'\\"', b'""'), csv.QUOTE_MINIMAL
+    if sep == "\t" and not header.endswith('"'):  # many programs never quote with tabs
+        yield data, csv.QUOTE_NONE
+
+
+def _parse(data: bytes, name: str, sep: str, header: str) -> pd.DataFrame:
+    width = len(_fields(sep, header))
     padded = header.count(sep + " ") == header.count(sep) > 0 or sep == " "
-    stray = _stray_quote(data, sep, padded)
-    if stray or sep == " ":
-        unescaped = data.replace(b'\\"', b'""')  # R puts a backslash before a mark in a cell
-        if not _stray_quote(unescaped, sep, padded):
-            data = unescaped
-            stray = 0
-    width = min(header.count(sep), limits.MAX_COLUMNS) + 1 + SPARE
-    if not stray:
-        cells, fields, stray = _parse(data, sep, width, skipinitialspace=padded)
-    if stray and sep == "\t" and not header.endswith('"'):  # many programs never quote with tabs
-        cells, fields, stray = _parse(data, sep, width, quoting=csv.QUOTE_NONE)
-    if stray:
-        raise ValueError(f"{name}, line {stray}: a quotation mark is out of place or never closed.")
-    return cells, fields, sep
+    faults = []
+    for text, quoting in _dialects(data, sep, header):
+        lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
+        reader = csv.reader(
+            lines, delimiter=sep, quoting=quoting, skipinitialspace=padded, strict=True
+        )
+        rows = _rows(reader, sep, width)
+        blocks = []
+        try:
+            while block := dict(islice(rows, 1 + BLOCK // width)):
+                columns = dict(enumerate(zip_longest(*block.values())))
+                blocks.append(pd.DataFrame(columns, list(block), dtype=TEXT))
+            return pd.concat(blocks)
+        except csv.Error as line:
+            faults.append(f"{name}, line {line}: a quotation mark is out of place or never closed.")
+    raise ValueError(faults[0])
 
 
-def _separator(top: list[str], wanted: set[str]) -> tuple[str, str, int]:
-    """The separator and line that show the most wanted names, and that line's number of names."""
-    merits = {}
-    for sep, line in product(",;\t| ", top):
-        cells = re.findall(f' *"([^"]*)"(?![^{sep}])|([^{sep}]+)', line)[: 2 * limits.MAX_COLUMNS]
-        matches = len(wanted.intersection(column_key("".join(cell)) for cell in cells))
-        # Spaces are R's default, but any sentence has them, so they are the last resort.
-        merits[sep, line, len(cells)] = (matches > 0, sep != " ", matches, len(cells))
-    return max(merits, key=merits.__getitem__)
+def _rows(reader: Any, sep: str, width: int) -> Iterator[tuple[int, list[str]]]:
+    """Each filled row and its first line. A stray quotation mark raises an error with its line."""
+    line = 1
+    joined = []  # for each line of a row that has several, the row's line and its own fields
+    try:
+        for row in reader:
+            if reader.line_num > line:
+                for part in sep.join(row).splitlines():
+                    joined.append((line, len(re.split(f"[{sep}](?! )", part))))
+            if any(map(str.strip, row)):
+                yield line, row[: width + SPARE]
+            line = reader.line_num + 1
+    except csv.Error:
+        raise csv.Error(line) from None
+    # Lines that each have the fields of a whole row are rows, caught between two stray marks.
+    swallowed = [start for start, n_fields in joined if n_fields == width > 2]
+    if len(swallowed) > MOST * len(joined):
+        raise csv.Error(swallowed[0])
 
 
-def _stray_quote(data: bytes, sep: str, padded: bool) -> int:
-    """The first line on which a cell opens with a quotation mark and does not end in one, or 0."""
-    edge = f"[^{sep}\r\n]"
-    opening = f"(?:(?<!{edge})|(?<=[{sep}] ))" if padded else f"(?<!{edge})"
-    valid = f'(?:[^"]++|{opening}"(?:[^"]++|"")*+"(?= *(?!{edge}))|(?!{opening})")*+'
-    end = re.match(valid.encode(), data).end()  # type: ignore[union-attr]
-    return len(data[: end + 1].splitlines()) if end < len(data) else 0
-
-
-def _parse(
-    data: bytes, sep: str, width: int, **dialect: int
-) -> tuple[pd.DataFrame, pd.Series, int]:
-    """Give the cells, the numbers of fields, and the first line that swallows others, or 0."""
-    splitter = None if sep == " " else sep.encode()
-    n_seps = np.array([len(line.split(splitter)[1:]) for line in data.splitlines()])
-    used = range(min(n_seps.max() + 1, width))
-    text = io.BytesIO(f"{sep.join(map(str, used))}\n".encode() + data)
-    plain = {"dtype": TEXT, "na_filter": False, "skip_blank_lines": False, "index_col": False}
-    cells = pd.read_csv(text, sep=sep, usecols=used, **plain, **dialect).set_axis(used, axis=1)
-    heights = 1 + sum(cells[k].str.count("\r\n|\r|\n").to_numpy(int) for k in used)
-    cells.index = 1 + np.cumsum(heights) - heights
-    within = sum(cells[k].str.count(re.escape(sep)).to_numpy(int) for k in used)
-    fields = pd.Series(1 + np.add.reduceat(n_seps, cells.index - 1) - within, cells.index)
-    # Lines that each have the fields of a whole row are rows, and not the lines of one long cell.
-    joined = n_seps[np.repeat(heights > 1, heights).nonzero()]
-    swallows = np.sum(joined == max(np.median(n_seps), 2)) > MOST * len(joined)
-    return cells, fields, cells.index[heights > 1][0] if swallows else 0
-
-
-def fit_header(
-    cells: pd.DataFrame, titles: list[str], fields: pd.Series, sep: str, name: str
-) -> list[str]:
-    """Check the rows' numbers of ``fields`` against the header's, which is the first."""
-    width = fields.iloc[0]
-    fields = fields[cells.index]
-    is_filled = stripped(cells) != ""
+def fit_header(rows: pd.DataFrame, sep: str, name: str) -> list[str]:
+    """Give the titles in the first row, once the other rows are seen to fit under them."""
+    titles = rows.iloc[0].fillna("").tolist()
+    width = rows.iloc[0].count()
+    cells = rows.iloc[1:]
+    fields = cells.count(axis=1)
+    is_filled = stripped(cells).fillna("") != ""
     if is_filled.iloc[:, width:].any(axis=None) and (fields > width).all() and cells[0].is_unique:
         titles = ["", *titles[:-1]]  # R writes no heading above the rows' names
         width += 1

@@ -1,4 +1,4 @@
-"""The rows of an xlsx workbook, with its cells as a spreadsheet shows them."""
+"""The rows of an xlsx workbook, with the values that its cells store."""
 
 import io
 import re
@@ -6,34 +6,36 @@ import shlex
 import warnings
 import zipfile
 from collections.abc import Iterator
-from datetime import datetime, time, timedelta
+from datetime import datetime
 from itertools import islice
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import coordinate_to_tuple, escape, range_boundaries
 
-from puc_lib._common.cells import TEXT, fold, number_readings
+from puc_lib._common.cells import fold
 from puc_lib.tables import _limits as limits
-from puc_lib.tables._layout import HEADER_WITHIN, find_header
+from puc_lib.tables._layout import HEADER_WITHIN, as_text, find_header
 
 # openpyxl streams a sheet's values but does not report these, so they are found in its XML.
 _MERGED = re.compile(rb'mergeCell ref="(\w+:\w+)"')
 _UNSAVED = re.compile(rb'<c r="(\w+)"(?![^>]*"str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
 _FILLED_ROW = re.compile(rb"</c>(?:<c [^>]*/>)*</row>")
 _CODE = re.compile(r"0[-0\\ ]*0")  # the style of a number that is shown with leading zeros
-_EMPTY = ("", None)
+
+
+class Percent(float):
+    """A number that its workbook shows in per cent."""
+
+    def __str__(self) -> str:
+        return f"{100 * self:.15g}%"
 
 
 def read_workbook(
     data: bytes, name: str, sheet: str | None, wanted: set[str], cells_so_far: int
-) -> tuple[pd.DataFrame, pd.DataFrame, datetime]:
-    """Read ``sheet``, or the visible one with the most wanted names.
-
-    Give its cells as text, the values that they store, and the workbook's epoch.
-    """
+) -> tuple[pd.DataFrame, datetime]:
+    """The values of ``sheet``, or of the visible one with the most wanted names, and the epoch."""
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             reader = ExcelReader(_transitional(data, name), read_only=True, data_only=True)
@@ -45,7 +47,7 @@ def read_workbook(
             fits = {}
             for title in pages:
                 top = dict(islice(_rows(reader.wb[title]), HEADER_WITHIN))
-                fits[title] = find_header(_frames(top, name)[0], wanted)[0]
+                fits[title] = find_header(as_text(_frame(top, name)), wanted)[0]
             best = [title for title in fits if fits[title] == max(fits.values())]
             if len(best) > 1 and fits[best[0]] >= 0:
                 raise _choose(name, "more than one sheet that fits", best)
@@ -62,12 +64,12 @@ def read_workbook(
             )
     for merged in _MERGED.findall(pages[best[0]]):
         left, top, right, bottom = range_boundaries(merged.decode())
-        cell = rows.get(top, {}).get(left, _EMPTY)
+        value = rows.get(top, {}).get(left)
         for row in filter(None, map(rows.get, range(top, bottom + 1))):
             # A title or a heading, with no number beside it, is not spread out.
-            end = right if any(number_readings(text) for text, _ in row.values()) else left
-            row.update(dict.fromkeys(range(left, min(end, limits.MAX_COLUMNS) + 1), cell))
-    return *_frames(rows, name), reader.wb.epoch
+            end = right if any(isinstance(x, int | float) for x in row.values()) else left
+            row.update(dict.fromkeys(range(left, min(end, limits.MAX_COLUMNS) + 1), value))
+    return _frame(rows, name), reader.wb.epoch
 
 
 def _pages(reader: Any, name: str, sheet: str | None) -> dict[str, bytes]:
@@ -109,45 +111,27 @@ def _transitional(data: bytes, name: str) -> io.BytesIO:
 
 
 def _rows(page: Any) -> Iterator[tuple[int, dict]]:
-    """Each filled row's line, and by column the text of its filled cells and their values."""
+    """Each filled row's line, and the values of its filled cells by their columns."""
     page.reset_dimensions()  # some programs record the wrong size
     for line, cells in enumerate(page.iter_rows(), start=1):
-        row = {}
-        for cell in cells:
-            if cell.value is not None and str(cell.value).strip():
-                text = escape.unescape(cell_text(cell.value, cell.number_format))
-                row[cell.column] = (
-                    text,
-                    text if _CODE.fullmatch(cell.number_format) else cell.value,
-                )
-        if row:
-            yield line, row
+        filled = [cell for cell in cells if cell.value is not None and str(cell.value).strip()]
+        if filled:
+            yield line, {cell.column: _styled(cell.value, cell.number_format) for cell in filled}
 
 
-def _frames(rows: dict[int, dict], name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The texts and the values, in the columns that have any."""
-    used = sorted(set().union(*rows.values()))
-    limits.check_size(name, 0, len(used), len(rows) * len(used))
-    cells = [[row.get(column, _EMPTY) for column in used] for row in rows.values()]
-    pairs = np.array(cells, object).reshape(len(rows), len(used), 2)
-    texts = pd.DataFrame(pairs[:, :, 0], list(rows), dtype=TEXT)
-    return texts, pd.DataFrame(pairs[:, :, 1], list(rows), dtype=object)
-
-
-def cell_text(value: object, style: str = "") -> str:
-    """A typed value as text. Of a number's ``style``, leading zeros and per cent are kept."""
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int) and value >= 0 and _CODE.fullmatch(style):
+def _styled(value: Any, style: str) -> Any:
+    """A cell's value. A number that is shown with leading zeros is a code, and becomes text."""
+    if isinstance(value, str):
+        return escape.unescape(value)
+    if type(value) is int and value >= 0 and _CODE.fullmatch(style):
         digits = list(str(value).zfill(style.count("0")))
         shown = [digits.pop() if sign == "0" else sign for sign in style.replace("\\", "")[::-1]]
         return "".join(digits + shown[::-1])
-    if isinstance(value, int | float) and style.endswith("0%"):
-        return f"{100 * value:.15g}%"
-    if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(abs(value.total_seconds()), 6), 60)
-        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
-        return "-" + clock if value < timedelta() else clock
-    if isinstance(value, datetime) and value.time() == time() and value.tzinfo is None:
-        return value.date().isoformat()
-    return str(value)
+    return Percent(value) if style.endswith("0%") else value
+
+
+def _frame(rows: dict[int, dict], name: str) -> pd.DataFrame:
+    """The values, in the columns that have any."""
+    used = sorted(set().union(*rows.values()))
+    limits.check_size(name, 0, len(used), len(rows) * len(used))
+    return pd.DataFrame(rows.values(), list(rows), used, object).set_axis(range(len(used)), axis=1)

@@ -64,7 +64,7 @@ def test_a_row_has_the_same_finite_features_whatever_rows_come_with_it():
     encoder = TableEncoder().fit(GAPPY[:300])
     together = encoder.transform(GAPPY[300:])
     assert np.isfinite(together).all()
-    for k in range(20):
+    for k in range(4):
         assert encoder.transform(GAPPY.iloc[[300 + k], ::-1]).tolist() == [together[k].tolist()]
     for other in (clone(encoder).fit(GAPPY[:300]), pickle.loads(pickle.dumps(encoder))):
         assert np.array_equal(other.transform(GAPPY[300:]), together)

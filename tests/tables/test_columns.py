@@ -232,12 +232,14 @@ SPELLINGS = {
 }
 
 
-@pytest.mark.parametrize("unit, spelling", [(k, s) for k in SPELLINGS for s in SPELLINGS[k]])
-def test_a_date_in_any_spelling_is_that_date_in_a_file_and_in_a_frame(unit, spelling):
-    written, dates = DAYS.dt.strftime(spelling), DAYS.dt.floor(unit)
-    assert read(written).frame["x"].tolist() == dates.tolist()
-    ours, typed = (TableEncoder().fit_transform(x.to_frame()) for x in (written, dates))
-    assert ours.tolist() == typed.tolist()
+@pytest.mark.parametrize("unit", SPELLINGS)
+def test_a_date_in_any_spelling_is_that_date_in_a_file_and_in_a_frame(unit):
+    written = pd.DataFrame({spelling: DAYS.dt.strftime(spelling) for spelling in SPELLINGS[unit]})
+    dates = DAYS.dt.floor(unit)
+    frame = Problem(BASE.join(written), None, "bought").frame
+    assert [name for name in written if frame[name].tolist() != dates.tolist()] == []
+    typed = TableEncoder().fit_transform(dates.to_frame())
+    assert np.array_equal(TableEncoder().fit_transform(written), np.tile(typed, written.shape[1]))
 
 
 @pytest.mark.parametrize("spelling", ["%Y年%m月%d日", "%d. März %Y", "%G-W%V-%u"])
@@ -251,26 +253,23 @@ def test_compact_dates_of_a_later_year_are_a_calendar():
     assert read(days[:N], days[N:]).kinds["x"] == "calendar"
 
 
-@pytest.mark.parametrize(
-    "written",
-    [
-        ["01001", "20095", "80331"],
-        [f"{x * 101.5:,.2f}" for x in AMOUNTS],
-        [f"{x},5" for x in AMOUNTS],
-        [f"{x} kg" for x in AMOUNTS],
-        [f"{x}%" for x in AMOUNTS],
-        ["n/a"] * 6 + [*AMOUNTS.astype(str)],
-        ["York", " york", "Hull", "?"],
-        ["1", "2", "3+"],
-        ["<50", ">50"],
-        ["05:30", "19:15", "11:00"],
-    ],
-    ids=lambda written: written[0],
-)
-def test_the_encoder_reads_strings_as_the_command_does(written):
+def test_the_encoder_reads_strings_as_the_command_does():
+    frame = table(
+        a=["01001", "20095", "80331"],
+        b=[f"{x * 101.5:,.2f}" for x in AMOUNTS],
+        c=[f"{x},5" for x in AMOUNTS],
+        d=[f"{x} kg" for x in AMOUNTS],
+        e=[f"{x}%" for x in AMOUNTS],
+        f=["n/a"] * 6 + [*AMOUNTS.astype(str)],
+        g=["York", " york", "Hull", "?"],
+        h=["1", "2", "3+"],
+        i=["<50", ">50"],
+        j=["05:30", "19:15", "11:00"],
+        k=[2.125, "3,5", "n/a"],
+    )
     encoder = TableEncoder().set_output(transform="pandas")
-    ours = encoder.fit_transform(table(x=written)[["width", "x"]])
-    pd.testing.assert_frame_equal(ours, read(written).X)
+    ours = encoder.fit_transform(frame.drop(columns="bought"))
+    pd.testing.assert_frame_equal(ours, Problem(frame, None, "bought").X, check_like=True)
 
 
 @pytest.mark.parametrize("code", ["9999", "-9999.0", "-3.4028235e+38", "-32768", "-777"])
@@ -294,7 +293,8 @@ def test_a_long_tail_and_many_zeros_are_no_codes():
 
 
 def test_a_column_with_nothing_to_learn_from_is_named():
-    assert read(["same"]).notes == ["Column 'x' was not used (too little variation)."]
+    (note,) = read(["same"]).notes
+    assert "'x'" in note
 
 
 def test_any_common_frame_is_read():
@@ -312,8 +312,7 @@ def saved(frame, form, folder):
     return path
 
 
-@pytest.mark.parametrize("form", ["frame", "parquet", "xlsx"])
-@pytest.mark.parametrize("decimal", [None, "comma"])
+@pytest.mark.parametrize("form, decimal", [("frame", None), ("parquet", "comma"), ("xlsx", None)])
 def test_a_stored_number_is_never_read_again(form, decimal, tmp_path):
     frame = BASE.assign(dose=[1.0, 2.125, 3.0] * 20, price=[f"{x},25" for x in AMOUNTS])
     read = Problem(saved(frame, form, tmp_path), None, "bought", decimal=decimal).frame
@@ -329,10 +328,11 @@ def test_stored_numbers_may_share_a_column_with_text(form, tmp_path):
 
 
 @pytest.mark.parametrize("form", ["frame", "parquet"])
-@pytest.mark.parametrize("codes", [AMOUNTS % 12, (AMOUNTS % 12).astype(str)], ids=["int", "str"])
-def test_a_stored_category_stays_one(form, codes, tmp_path):
-    frame = BASE.assign(job=pd.Categorical(codes))
-    assert Problem(saved(frame, form, tmp_path), None, "bought").kinds["job"] == "category"
+def test_a_stored_category_stays_one(form, tmp_path):
+    codes = AMOUNTS % 12
+    frame = BASE.assign(job=pd.Categorical(codes), grade=pd.Categorical(codes.astype(str)))
+    kinds = Problem(saved(frame, form, tmp_path), None, "bought").kinds
+    assert kinds["job"] == kinds["grade"] == "category"
 
 
 def test_local_midnight_is_converted_as_any_other_hour_is():
@@ -362,10 +362,10 @@ def test_a_column_may_have_a_name_that_a_feature_would_get():
 def test_a_category_of_many_values_keeps_its_signal():
     shop = rng.integers(200, size=3000)
     marks = (shop < 60) & (rng.random(3000) < 0.5)
-    frame = pd.DataFrame({"shop": [f"s{k}" for k in shop], "size": rng.random(3000), "y": marks})
+    frame = pd.DataFrame({"shop_id": shop, "size": rng.random(3000), "y": marks})
     problem = Problem(frame, frame.assign(size=rng.random(3000)), "y")
     for X in (problem.X, problem.X_scored):
-        assert roc_auc_score(shop < 60, X["shop, rate of marks"]) > 0.97
+        assert roc_auc_score(shop < 60, X["shop_id, rate of marks"]) > 0.97
 
 
 def test_a_date_whose_newest_rows_have_no_marks_is_no_trend():

@@ -13,9 +13,9 @@ def plain(tmp_path_factory):
 
 
 def with_column(name, values):
-    train, target = frames()
-    values = list(values)
-    return train.assign(**{name: values[:120]}), target.assign(**{name: values[120:180]})
+    """A label and one column, in a training table of 120 rows and a target of 60."""
+    rows = pd.DataFrame({name: list(values), LABEL: ["yes", ""] * 90})
+    return rows[:120], rows[120:].drop(columns=LABEL)
 
 
 def use(problem, name):
@@ -54,16 +54,17 @@ def test_a_label_in_the_target_is_not_a_feature(plain, tmp_path):
 
 rng = np.random.default_rng(0)
 IDS = {
-    "storeID": rng.integers(5, size=180),
     "serial": range(180),
     "shuffled": rng.permutation(180) + 5000,
-    "restarting": [*range(40), *range(80), *range(60)],
+    "Unnamed: 0": [*range(40), *range(80), *range(60)],
+    "customerId": rng.integers(60, size=180),
     "account": rng.integers(10**17, 10**18, size=180),
     "padded": [f"{k:06}" for k in rng.permutation(180)],
     "token": [str(uuid.UUID(bytes=rng.bytes(16))) for _ in range(180)],
     "contact": [f"person{k}@example.org" for k in range(180)],
 }
 MEASUREMENTS = {
+    "pipe ID": rng.normal(50, 5, 180).round(2),
     "house_price": rng.normal(1_500_000, 100_000, 180).round(),
     "population": np.sort(rng.integers(10**6, 10**9, 180)),
     "price_index": rng.integers(100, 900, 180),
@@ -76,26 +77,25 @@ MEASUREMENTS = {
 }
 
 
-@pytest.mark.parametrize("name", IDS)
-def test_an_id_is_never_a_feature(name, plain, tmp_path):
-    problem = load(tmp_path, *with_column(name, IDS[name]))
-    assert "an id" in use(problem, name)
+def with_columns(columns):
+    train, target = frames()
+    more = pd.DataFrame({name: list(values) for name, values in columns.items()})
+    return train.join(more), target.join(more[len(train) :].reset_index(drop=True))
+
+
+def test_an_id_is_never_a_feature(plain, tmp_path):
+    problem = load(tmp_path, *with_columns(IDS))
+    assert [name for name in IDS if "an id" not in use(problem, name)] == []
     assert_same(problem, plain)
 
 
-@pytest.mark.parametrize(
-    "name, values, kind",
-    [
-        ("price", IDS["shuffled"], "number"),
-        ("store_id", rng.choice(["north", "south"], 180), "category"),
-        ("model", ["common"] * 60 + [f"m{k}" for k in range(120)], "category"),
-    ],
-)
-def test_a_column_taken_for_an_id_can_be_kept(name, values, kind, plain, tmp_path):
-    tables = with_column(name, values)
-    assert "an id" in use(load(tmp_path, *tables), name)
-    problem = load(tmp_path, *tables, keep=[name.upper()])
-    assert use(problem, name) == kind and problem.X.shape[1] > plain.X.shape[1]
+def test_a_column_taken_for_an_id_can_be_kept(tmp_path):
+    model = ["common"] * 60 + [f"m{k}" for k in range(120)]
+    tables = with_columns({"price": range(180), "model": model})
+    assert "an id" in use(load(tmp_path, *tables), "model")
+    problem = load(tmp_path, *tables, keep=["PRICE", "model"])
+    assert [use(problem, name) for name in ("price", "model")] == ["number", "category"]
+    assert {"price", "model = common"} < set(problem.X)
 
 
 @pytest.mark.parametrize("name, cause", [(LABEL, "the label"), ("site", "ignored"), ("x", "'x'")])
@@ -104,9 +104,10 @@ def test_keeping_an_unusable_column_is_refused(name, cause, tmp_path):
         load(tmp_path, keep=[name], ignore=["site"])
 
 
-@pytest.mark.parametrize("name", MEASUREMENTS)
-def test_a_measurement_is_not_taken_for_an_id(name, tmp_path):
-    assert use(load(tmp_path, *with_column(name, MEASUREMENTS[name])), name) == "number"
+def test_a_measurement_is_not_taken_for_an_id(tmp_path):
+    problem = load(tmp_path, *with_columns(MEASUREMENTS | {"store_id": [1, 2, 3] * 60}))
+    assert [name for name in MEASUREMENTS if use(problem, name) != "number"] == []
+    assert use(problem, "store_id") == "category"
 
 
 def test_an_ambiguous_number_is_asked_about(tmp_path):
