@@ -44,7 +44,7 @@ sphinx:
     html_js_files: [contents.js, download.js, snippets.js]
     html_favicon: book/_static/favicon.svg
     html_show_copyright: false
-    html_context: { default_mode: light }
+    html_context: { default_mode: auto }
     html_theme_options:
       navbar_persistent: []
       logo: { text: PU learning under covariate shift }

@@ -3,6 +3,7 @@ root: book/index
 parts:
   - caption: Before you start
     chapters:
+      - file: book/map
       - file: book/notation
   - caption: The paper
     numbered: 1

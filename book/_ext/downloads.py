@@ -63,7 +63,7 @@ of the book{{repository}}. Unpack it, and run these two commands in its folder:
 
 Open this chapter from its `notebooks` folder, where the helpers are, and choose *Run All Cells*.
 The numbers in the prose are those of the book's own run. Code under a line `# Checks` asserts the
-chapter's conclusions, so it may stop a run with other parameters."""
+chapter's conclusions, so it may stop the run if you change a parameter."""
 
 
 def link_repository(app: Sphinx, config: Config) -> None:

@@ -72,7 +72,7 @@ def agrees(
     if not within > 0:
         raise ValueError(f"The margin of {what!r} must be above zero, not {within}.")
     holds = bool(-within <= gap - down and gap + up <= within)
-    theirs = format_number(published, fmt)
+    theirs = format_number(published, fmt) if published else "zero"
     if published_se:
         theirs += f" (standard error {format_number(published_se, fmt)})"
     relation = f"within {format_number(within, fmt)} of {theirs}"

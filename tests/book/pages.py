@@ -30,7 +30,8 @@ every_chapter = pytest.mark.parametrize("path", TAUGHT, ids=lambda path: path.st
 
 
 def cells(path: Path, kind: str) -> list[nbformat.NotebookNode]:
-    return [cell for cell in nbformat.read(path, as_version=4).cells if cell.cell_type == kind]
+    notebook = nbformat.v4.reads_json(path.read_text("utf-8"))  # `read` would validate it each time
+    return [cell for cell in notebook.cells if cell.cell_type == kind]
 
 
 def shown(cell: nbformat.NotebookNode) -> list[dict]:
@@ -46,11 +47,12 @@ def write_notebook(path: Path, parameters: str, *sources: str) -> Path:
     return path
 
 
-def nbval(path: Path, *import_first: Path) -> subprocess.CompletedProcess:
+def nbval(path: Path, *import_first: Path, options: str = "") -> subprocess.CompletedProcess:
     """Check a notebook as `make nbval` does."""
     folders = os.pathsep.join(map(str, [*import_first, ROOT / "notebooks"]))
+    words = f"-m pytest --nbval --nbval-current-env --color=no {options}".split()
     return subprocess.run(
-        [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "--color=no", path.name],
+        [sys.executable, *words, path.name],
         cwd=path.parent,
         env={**os.environ, "PYTHONPATH": folders},
         capture_output=True,

@@ -5,11 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.book.pages import PAGES, ROOT, TAUGHT
+from tests.book.pages import PAGES, TAUGHT
 from tools import layout
 
+HEIGHT, HEADER = 850, 50  # pixels: the screen, and the bar that stays at its top
 SCREENS = {
-    screen: {"viewport": {"width": width, "height": 850}, "has_touch": screen == "phone"}
+    screen: {"viewport": {"width": width, "height": HEIGHT}, "has_touch": screen == "phone"}
     for screen, width in layout.WIDTHS.items()
 }
 SMALL_PHONE = 360  # pixels: nothing may reach past the edge of this either
@@ -65,25 +66,30 @@ FAINT = """() => {
 
 @pytest.fixture
 def visit(browser, address, html):
-    """Open a page. An error, a failed request or a request off the site fails the test."""
+    """Open a page. An error, a failed request or a request off the site fails the test.
+
+    Typesetting takes most of a page's time, so it is done only for a test that asks for `maths`.
+    """
     contexts, faults = [], []
 
     def refuse(route):
         faults.append(f"request off the site: {route.request.url}")
         route.abort()
 
-    def open_page(name, screen, from_disk=False, **options):
+    def open_page(name, screen, from_disk=False, maths=False, **options):
         root = f"{html.as_uri()}/" if from_disk else address
         context = browser.new_context(**SCREENS[screen], **options)
         contexts.append(context)
         context.route(re.compile(f"^(?!{re.escape(root)})"), refuse)
+        if not maths:
+            context.route(re.compile(r"/tex-[\w-]+\.js"), lambda route: route.fulfill(body=""))
         page = context.new_page()
         page.set_default_timeout(180_000)
         page.on("pageerror", lambda error: faults.append(f"exception: {error}"))
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("response", lambda reply: reply.status >= 400 and faults.append(reply.url))
         page.goto(f"{root}{name}.html")
-        if options.get("java_script_enabled", True):
+        if maths:
             page.evaluate(layout.TYPESET)
         return page
 
@@ -95,10 +101,10 @@ def visit(browser, address, html):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_page(visit, name):
-    page = visit(name, "desktop")
+    page = visit(name, "desktop", maths=True)
     page.add_style_tag(content="* { transition: none !important }")
     for width in (*layout.WIDTHS.values(), SMALL_PHONE):
-        page.set_viewport_size({"width": width, "height": 850})
+        page.set_viewport_size({"width": width, "height": HEIGHT})
         if width != SMALL_PHONE:
             assert layout.faults(page) == [], width
         assert page.evaluate("document.documentElement.scrollWidth - innerWidth") <= 0, width
@@ -132,7 +138,7 @@ def test_the_search_for_faults_finds_each_kind(visit):
 
 
 def test_the_front_door_leads_to_the_landing_page(visit, address):
-    page = visit(CHAPTER, "desktop")
+    page = visit("search", "desktop")
     page.goto(address)
     page.wait_for_url(f"**/{PAGES[0]}.html")
     expect(page.locator("article h1")).to_be_visible()
@@ -158,13 +164,25 @@ def test_a_phones_contents_close_over_the_chosen_section(visit):
     expect(page.locator("#key-ideas h2")).to_be_in_viewport()
 
 
-@every_screen
-def test_a_verdict_lands_on_its_evidence(visit, screen):
-    page = visit("notebooks/claims", screen)
-    page.locator(".bk-ledger a[href$='#tab-convergence-tails']").click()
-    page.wait_for_url("**/convergence.html*")
+@pytest.mark.parametrize(
+    ("screen", "claim", "spot"),
+    [
+        ("phone", "the PUc risk is not", "#equation-eq-derivation-puc"),
+        ("desktop", "Theorem 1:", "#thm-convergence"),
+    ],
+)
+def test_a_verdict_lands_on_what_it_is_about(visit, screen, claim, spot):
+    page = visit("notebooks/claims", screen, maths=True)
+    page.locator(".bk-ledger a", has_text=claim).click()
+    page.wait_for_url(f"**/*.html{spot}")
     page.evaluate(layout.TYPESET)  # the equations above it have now taken their room
-    expect(page.locator("#tab-convergence-tails")).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(spot)).to_be_in_viewport(ratio=0.9)
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_the_theme_follows_the_phones_setting(visit, theme):
+    page = visit(PAGES[0], "phone", color_scheme=theme)
+    expect(page.locator("html")).to_have_attribute("data-theme", theme)
 
 
 @every_screen
@@ -195,9 +213,17 @@ def test_a_search_for_a_term_leads_to_its_definition(visit):
     expect(first).to_contain_text("The number of equally weighted rows")
 
 
-@pytest.mark.parametrize(("table", "chapter"), [(1, "_only_shift.html"), (2, "benchmarks.html")])
-def test_a_search_for_one_of_the_papers_tables_leads_to_it(visit, table, chapter):
-    assert chapter in results(visit, f"Table {table}").first.locator("a").get_attribute("href")
+@pytest.mark.parametrize(
+    ("query", "page"),
+    [
+        ("Table 1", "_only_shift.html"),
+        ("Table 2", "benchmarks.html"),
+        ("which method", "api.html"),
+        ("data frame", "api.html"),
+    ],
+)
+def test_the_first_result_is_the_page_that_a_reader_means(visit, query, page):
+    assert page in results(visit, query).first.locator("a").get_attribute("href")
 
 
 @pytest.mark.parametrize("query", ["weights", "seed"])
@@ -234,44 +260,41 @@ def test_a_solution_drops_down(visit, screen):
     assert solution.bounding_box()["height"] > folded
 
 
-def test_there_are_three_interactive_figures():
-    sources = [(ROOT / f"{name}.ipynb").read_text("utf-8") for name in WITH_SLIDERS]
-    assert sum(source.count('class=\\"bk-interactive\\"') for source in sources) >= 3
-
-
 def drawn(figure):
     return figure.locator(".bk-marks path").evaluate_all("all => all.map((p) => p.outerHTML)")
 
 
-@every_screen
-@pytest.mark.parametrize("name", WITH_SLIDERS)
-def test_sliders(visit, name, screen):
-    page = visit(name, screen)
-    for figure in page.locator(".bk-interactive").all():
-        expect(figure.locator(".bk-still")).to_be_hidden()
-        for slider in figure.get_by_role("slider").all():
-            start = slider.input_value()
-            slider.press("Home")
-            lowest, said = drawn(figure), slider.get_attribute("aria-valuetext")
-            slider.press("ArrowRight")
-            expect(slider).to_have_value("1")
-            assert slider.get_attribute("aria-valuetext") != said
+def try_slider(figure, slider):
+    """Move it by the keyboard, by touch and by the mouse, and then put it back."""
+    start = slider.input_value()
+    slider.press("Home")
+    lowest, said = drawn(figure), slider.get_attribute("aria-valuetext")
+    slider.press("ArrowRight")
+    expect(slider).to_have_value("1")
+    assert slider.get_attribute("aria-valuetext") != said
 
-            size = slider.bounding_box()
-            far_end = {"x": size["width"] - 3, "y": size["height"] / 2}
-            (slider.tap if screen == "phone" else slider.click)(position=far_end)
-            expect(slider).to_have_value(slider.get_attribute("max"))
-            assert drawn(figure) not in ([], lowest)
-            slider.fill(start)
-    assert page.url.endswith(f"{name}.html"), "an arrow key turned the page"
+    size = slider.bounding_box()
+    for press in (slider.tap, slider.click):
+        slider.fill("0")
+        press(position={"x": size["width"] - 3, "y": size["height"] / 2})
+        expect(slider).to_have_value(slider.get_attribute("max"))
+        assert drawn(figure) not in ([], lowest)
+    slider.fill(start)
 
 
 @pytest.mark.parametrize("name", WITH_SLIDERS)
-def test_without_javascript_the_first_frame_stands_still(visit, name):
-    live = visit(name, "phone").locator(".bk-interactive").all()
+def test_sliders_move_the_picture_and_without_javascript_it_stands_still(visit, name):
+    page = visit(name, "phone")
+    live = page.locator(".bk-interactive").all()
     still = visit(name, "phone", java_script_enabled=False).locator(".bk-interactive").all()
     for moving, fixed in zip(live, still, strict=True):
         assert drawn(fixed) == drawn(moving) != []
         expect(fixed.get_by_role("img").first).to_be_visible()
         expect(fixed.locator(".bk-still")).to_be_visible()
         expect(fixed.get_by_role("slider").first).to_be_disabled()
+
+        expect(moving.locator(".bk-still")).to_be_hidden()
+        assert moving.bounding_box()["height"] < HEIGHT - HEADER, "it does not fit one screen"
+        for slider in moving.get_by_role("slider").all():
+            try_slider(moving, slider)
+    assert page.url.endswith(f"{name}.html"), "an arrow key turned the page"

@@ -8,8 +8,8 @@ from tools.chapters import run
 
 DRIFT = """
 
-def pu_risk(*arguments, _exact=pu_risk, **options):
-    return 1.01 * _exact(*arguments, **options)
+def zero_one_loss(margins, _exact=zero_one_loss):
+    return 1.01 * _exact(margins)
 """
 
 OUTPUTS = [
@@ -31,7 +31,7 @@ def test_a_drift_of_one_per_cent_in_the_library_fails_a_chapter(tmp_path):
         source.write(DRIFT)
     chapter = tmp_path / "risk_derivation.ipynb"
     shutil.copy(ROOT / "notebooks" / chapter.name, chapter)
-    result = nbval(chapter, tmp_path)
+    result = nbval(chapter, tmp_path, options="--exitfirst")
     assert result.returncode == 1
     assert "Cell outputs differ" in result.stdout
 
@@ -40,10 +40,10 @@ def test_every_kind_of_output_is_compared(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "notebooks"))
     monkeypatch.setenv("CANARY", "0.50")
     opening = "import os, bookkit as bk, pandas as pd\nvalue = float(os.environ['CANARY'])"
-    path = write_notebook(tmp_path / "outputs.ipynb", "seed = 0", opening, *OUTPUTS)
+    unchanged = ["value = 0.5", *OUTPUTS]  # the same cells, which must then pass
+    path = write_notebook(tmp_path / "outputs.ipynb", "seed = 0", opening, *OUTPUTS, *unchanged)
     run(path, runs=tmp_path / "runs")
-    assert nbval(path).returncode == 0
 
     monkeypatch.setenv("CANARY", "0.51")
-    failed = re.findall(r"Cell (\d+): Cell outputs differ", nbval(path).stdout)
-    assert sorted(set(failed)) == [str(2 + number) for number in range(len(OUTPUTS))]
+    failed = re.findall(r"Cell (\d+): (Cell .*)", nbval(path).stdout)
+    assert set(failed) == {(str(2 + n), "Cell outputs differ") for n in range(len(OUTPUTS))}

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 
 import nbformat
 import pytest
@@ -69,6 +71,16 @@ def test_what_is_there_for_the_tests_is_hidden(path):
         assert not any(isinstance(node, ast.Assert) for node in ast.walk(for_reader)), cell.source
         assert not calls(for_reader) & {"bk.glue", "bk.pin", "bk.claim"}, cell.source
         assert "print" not in calls(checks), f"use bk.pin:\n{cell.source}"
+
+
+def test_the_open_cells_of_compare_your_own_need_no_folded_cell():
+    """That chapter says that they can be pasted wherever the library is installed."""
+    code = cells(ROOT / "notebooks/compare_your_own.ipynb", "code")
+    opened = [cell for cell in code if not FOLDED & set(cell.metadata.get("tags", []))]
+    pasted = "\n".join(CHECKS.split(cell.source)[0] for cell in opened)
+    undefined_names = [sys.executable, "-m", "ruff", "check", "--isolated", "--select=F821", "-"]
+    found = subprocess.run(undefined_names, input=pasted, capture_output=True, encoding="utf-8")
+    assert found.returncode == 0 and "bookkit" not in pasted, found.stdout
 
 
 def typed_numbers(text):

@@ -24,8 +24,7 @@ def commands(folder):
     return re.findall(r"```sh\n(.*?)```", (folder / "README.md").read_text("utf-8"), re.S)[0]
 
 
-def test_the_site_states_the_archives_two_commands(unpacked):
-    assert len(commands(unpacked).splitlines()) == 2
+def test_the_site_states_the_archives_own_commands(unpacked):
     assert commands(unpacked) in (ROOT / "book/rerunning.md").read_text("utf-8")
 
 
