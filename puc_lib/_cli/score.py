@@ -8,9 +8,10 @@ from pathlib import Path
 def add_parser(subparsers: argparse._SubParsersAction) -> None:
     parser = subparsers.add_parser(
         "score",
-        help="rank the rows of your own table, and write a report",
+        help="rank the rows of your own table, and count its positives by an audit",
         description="Learn from the rows of TRAIN that are marked as positive, and rank the other "
-        "rows of TRAIN, or else those of TARGET. The files are CSV, TSV, xlsx or Parquet.",
+        "rows of TRAIN, or else those of TARGET. The files are CSV, TSV, xlsx or Parquet. "
+        "Then fill in the column found of checks.xlsx, and run the same command again.",
         argument_default=argparse.SUPPRESS,  # the defaults are those of score_table
     )
     add = parser.add_argument
@@ -18,10 +19,15 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     # With nargs="?", Python 3.11 would refuse a TARGET that comes after an option.
     add("target", type=Path, metavar="[TARGET]", help="other rows to rank").required = False
     add("--label", required=True, metavar="COLUMN", help="the column that marks the positives")
-    add("--out", required=True, type=Path, metavar="DIR", help="for scores.csv and report.html")
+    add("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     add("--top", type=_count, metavar="K", help="how many rows you will look at (default: 100)")
-    add("--checked", metavar="COLUMN", help="yes or no for the rows that you have looked at")
-    add("--audit", type=_count, metavar="N", help="pick N random rows to check, to count the hits")
+    add("--checked", metavar="COLUMN", help="answers that are in the table, and not on a sheet")
+    add(
+        "--audit",
+        type=_count,
+        metavar="N",
+        help="how many random rows to check, to count the hits (default: 100; 0 for none)",
+    )
     add("--group", metavar="COLUMN", help="equal for related rows, such as one customer's")
 
     add = parser.add_argument_group("the model").add_argument
@@ -30,16 +36,16 @@ def add_parser(subparsers: argparse._SubParsersAction) -> None:
     add(
         "--scenario",
         choices=["case-control", "single-sample"],
-        help="whether the unlabelled rows alone (the default with TARGET), or all of TRAIN's rows "
-        "together (the default without), are a sample of the population",
+        help="whether the unmarked rows alone, or all of TRAIN's rows together (the default), "
+        "are a sample of the population",
     )
     add(
         "--method",
         choices=["auto", "puc", "pu", "puc-te", "fixed-negative", "logistic"],
         help="the classifier (default: auto)",
     )
-    for option, text in (("--ignore", "leave these out"), ("--keep", "these are not ids")):
-        add(option, nargs="+", action="extend", metavar="COLUMN", help=text)
+    add("--ignore", nargs="+", action="extend", metavar="COLUMN", help="leave these out")
+    add("--keep", nargs="+", action="extend", metavar="COLUMN", help="use these after all")
     add("--seed", type=_seed, help="the random seed (default: 0)")
 
     add = parser.add_argument_group("where a file is ambiguous").add_argument
@@ -97,7 +103,7 @@ def _seed(text: str) -> int:
 
 
 def _count(text: str) -> int:
-    if not text.isdecimal() or not int(text):
+    if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a number of rows, like 200")
     return int(text)
 
@@ -112,7 +118,7 @@ def _pair(text: str) -> tuple[str, str]:
 def _run(arguments: argparse.Namespace) -> int:
     # Imported here, so that the other commands and --help do not wait for them.
     from puc_lib.tables import score_table
-    from puc_lib.tables._commands import REPORT, SCORES
+    from puc_lib.tables._folder import REPORT, SCORES
 
     options = {k: value for k, value in vars(arguments).items() if k not in ("command", "run")}
     options["types"] = dict(options.get("types", ()))

@@ -1,8 +1,12 @@
-"""From an analyst's table to a ranked list and a report.
+"""From an analyst's table to a ranked list, a check sheet and a report.
 
-``_problem`` reads the tables, with the help of the modules that it imports. ``_analysis`` fits the
-models (``_fitting``), forecasts the hits (``_forecast``) and finds the reasons (``_explain``).
-``_advice`` and ``_report`` put that in words, ``_output`` writes it, and ``_scoring`` runs it all.
+``_scoring`` runs these steps in turn:
+
+1. ``_problem`` reads the tables, with the help of the modules that it imports.
+2. ``_fitting`` fits the models, and ``_explain`` finds the columns that they go by.
+3. ``_checks`` gathers the answers from each ``_sheet`` in the ``_folder``, by the rows' ``_keys``.
+4. ``_listing`` ranks the other rows, and ``_audit`` draws a sample and counts the hits from it.
+5. ``_advice`` and ``_report`` put that in words, and ``_output`` in tables.
 """
 
 from puc_lib._common.encoder import TableEncoder

@@ -1,27 +1,19 @@
 """What to tell the reader: the summary, the warnings, and the next step."""
 
-from typing import Any
+import shlex
 
 import numpy as np
 
-from puc_lib._common.cells import quote
-from puc_lib._common.sampling import SCENARIOS, Design
-from puc_lib._practice.prior.interval import percentages
+from puc_lib._common.cells import fold, quote
 from puc_lib.metrics import Estimate
 from puc_lib.tables._analysis import Run
-from puc_lib.tables._commands import command
-from puc_lib.tables._explain import new_columns, rare_value
-from puc_lib.tables._fitting import FEWEST_AUDITED
+from puc_lib.tables._explain import leaking_columns
+from puc_lib.tables._fitting import Fits, Request
+from puc_lib.tables._listing import combined, usual_audit
 
 FEW_ROWS = 50  # a share measured on fewer rows has a 95% range of over 14 points each way
 SOME_OUTSIDE = 0.1  # ten times the share that looks new when nothing has moved
-BASELINE_LEAD = 0.02  # of PU AUC; two models' held-out figures differ by less through chance alone
-USUAL_AUDIT = 100  # gives a share to within about three points
-UNSETTLED = (
-    "Marks cannot settle the count. If they are a fair sample of the hits, the prior and the "
-    "counts are upper bounds, as rows that only look like hits are counted too. If mostly the "
-    "obvious hits were marked, the counts are too low. Only an audit can tell."
-)
+MOST_NAMED = 3  # columns with one fault
 
 
 def percent(share: float) -> str:
@@ -29,160 +21,150 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.01 else f"{share:.0%}"
 
 
-def counted(hits: Estimate) -> str:
-    return "{:,.0f} ({:,.0f} to {:,.0f})".format(*hits)
+def _counted(hits: Estimate) -> str:
+    return f"{hits.estimate:,.0f} ({hits.low:,.0f} to {hits.high:,.0f})"
 
 
-def basis(run: Run) -> str:
-    """What the total rests on, or why there is none."""
-    if n := run.answers.n_audited:
-        return f"This rests on an audit of {n:,} rows, and holds whatever the marks were like."
-    if run.result.total:
-        checks = np.isfinite(run.answers.ordinary).any()
-        marks = "the marks and your checks, but on no audit" if checks else "the marks alone"
-        grounds = marks if run.estimated else "the marks and your prior"
-        return f"This rests on {grounds}. {UNSETTLED}"
-    why = (
-        "the ranking is no better than chance"
-        if run.fits.is_blind
-        else "most target rows are unlike any training row"
-    )
-    return f"The data give no estimate, as {why}. An audit would give one."
+def _ignore(name: str) -> str:
+    """The option that leaves a column out, as it may be pasted into a shell."""
+    separator = "=" if name.startswith("-") else " "
+    return f"--ignore{separator}{shlex.quote(name if name.isprintable() else fold(name))}"
+
+
+def known(run: Run) -> str:
+    """The hits that are marked or found, which no estimate is needed for."""
+    answers = run.answers
+    n_checks = np.isfinite(answers.checks).sum()
+    n_found = np.nansum(answers.found) - answers.size[1]
+    found = f"{n_found:,.0f} found in {n_checks:,} checks" if n_checks else "none found by checks"
+    if not run.problem.target:
+        return f"{answers.size[1]:,} marked, and {found}"
+    n_trained = np.isfinite(answers.training).sum()
+    return f"{found} (the training file has {n_trained:,} checks)" if n_trained else found
 
 
 def summary(run: Run) -> str:
     """The report's headline figures as plain text."""
-    r, interval = run.result, run.result.prior_interval
-    known = f", counting the {run.known:,} known" if run.known else ""
-    total = counted(r.total) + known if r.total else "withheld"
-    prior, low, high = percentages(r.prior, interval.low, interval.high)
-    prior += f" (estimated, {low} to {high})" if run.estimated else " (given)"
-    lines = [f"Hits in all {len(r.scores):,} rows: {total}. {basis(run)}"]
-    lines.append(f"Prior: {prior if run.has_prior else 'the data give no estimate'}, {r.scenario}.")
-    if run.request.scenario is None:
-        lines.append(scenario_note(run))
-    if r.hits and r.error:
-        error = "target error" if run.problem.target else "error"
+    result = run.result
+    lines = [f"Ranked {len(run.listing.order):,} rows. Known hits: {known(run)}."]
+    if result.total and result.hits and result.error:
+        error, low, high = map(percent, result.error)
         lines += [
-            f"Expected hits in the top {r.top:,}: {counted(r.hits)}, against "
-            f"{r.random_hits:,.0f} at random.",
-            f"Called positive: {r.n_called:,} of {len(run.listing.order):,} ranked rows.",
-            "Estimated {}: {} ({} to {}).".format(error, *map(percent, r.error)),
+            f"Hits in all {len(result.scores):,} rows: {_counted(result.total)}, the known ones "
+            f"included. This rests on an audit of {run.listing.n_audited:,} rows.",
+            f"Expected hits in the top {result.top:,} of the unchecked rows: "
+            f"{_counted(result.hits)}, against {result.random_hits:,.0f} at random.",
+            f"Calling the first {result.n_called:,} unchecked rows hits, and the rest misses, "
+            f"would be wrong for {error} of them ({low} to {high}).",
         ]
-    return "\n".join([*lines, f"Next: {r.next_step}"])
+    else:
+        lines.append("The hits are not counted yet, since only a finished audit can count them.")
+    lines.append(f"Next: {result.next_step}")
+    return "\n".join(lines)
 
 
-def scenario_note(run: Run) -> str:
-    """What the scenario means, and what the data would say of the prior under the other one."""
-    r, y = run.result, run.problem.y
-    (other,) = set(SCENARIOS) - {r.scenario}
-    meanings = {
-        "single-sample": "the marked rows were picked out of the same table as the others",
-        "case-control": "the marked rows were collected apart from the others",
-    }
-    # The share of positives among the unlabelled rows is the same under either scenario.
-    hidden = Design.of(y, r.scenario).hidden(r.prior_interval.estimate)
-    (prior,) = percentages(Design.of(y, other).prior(hidden))
+def next_step(run: Run, sheets: list[str] | None) -> str:
+    """The step that gives a count, or finds more hits. ``sheets`` is None if there is no folder."""
+    listing = run.listing
+    n_drawn = sum(np.count_nonzero(draw.stands_for) for draw in listing.draws)
+    if not n_drawn:
+        size = usual_audit(len(listing.order))
+        option = f"audit={size}" if sheets is None else f"--audit {size}"
+        return f"Check rows from rank 1 down. To count the hits, draw an audit with {option}."
+
+    task = "To find more hits, check rows from rank 1 down."
+    if len(listing.draws) > len(run.answers.finished):
+        n_blank = np.count_nonzero(combined(listing.draws)[listing.order])
+        task = (
+            f"For {'a narrower' if listing.total else 'the'} count, check every row that has a "
+            f"number in the column audit ({n_blank:,} of {n_drawn:,} are left)."
+        )
+    if sheets is None:
+        column = run.problem.checked or "found"
+        return (
+            f"{task} Write yes or no for each in a column {column!r} of the data frame scores, "
+            f"and score that frame with checked={column!r}."
+        )
+    if sheets:
+        return (
+            f"Open {' and '.join(sheets)}. {task} Write yes or no in the column found, save, and "
+            "run the same command again."
+        )
+    n_checks = np.isfinite(run.answers.checks).sum()
     return (
-        f"{'You said' if run.request.scenario else 'It was assumed'} that {meanings[r.scenario]} "
-        f"({r.scenario}). If {meanings[other]}, use --scenario {other}"
-    ) + (f": the data then put the prior at {prior}." if run.has_prior else ".")
+        f"For a sheet with further rows from the top, add --top {n_checks + listing.top}. "
+        f"For a narrower count, add --audit {2 * n_drawn}."
+    )
 
 
 def doubts(run: Run) -> list[str]:
     """Reasons to distrust the result, in plain words, the gravest first."""
-    r, problem, shift, request = run.result, run.problem, run.fits.shift, run.request
-    interval, by_marks, found = r.prior_interval, run.listing.by_marks, [*run.answers.warnings]
-    if r.total and by_marks and _is_outside(r.total, by_marks) and _is_outside(by_marks, r.total):
+    found = run.answers.warnings + _of_the_checks(run)
+    for name in leaking_columns(run.problem)[:MOST_NAMED]:
         found.append(
-            f"The audit contradicts the marks, which would give {counted(by_marks)} hits in all. "
-            f"The marks look biased{', or the rule has changed between the files' * bool(shift)}"
-            f"{', or the prior that you gave is wrong' * (not run.estimated)}. "
-            "Every count follows the audit."
+            f"Column {quote(name)} gives the marks away: alone, it tells marked from unmarked rows "
+            f"almost perfectly. If it was filled in because of the mark, add {_ignore(name)} to "
+            "leave it out."
         )
-    if shift and shift.outside_support > SOME_OUTSIDE:
-        found += [
-            f"Column {quote(name)} makes most target rows look new: its values there are not in "
-            "the training file. If it only says when or where the rows were collected, leave it "
-            f"out with --ignore {quote(name)}."
-            for name in new_columns(problem)
-        ]
+    return found + _of_the_target(run) + _of_the_model(run.fits, run.request)
+
+
+def _of_the_checks(run: Run) -> list[str]:
+    answers = run.answers
+    found = []
+    if answers.is_outdated and not answers.finished:
         found.append(
-            f"{shift.outside_support:.0%} of the target rows are unlike any training row, so their "
-            "order is a guess. Check that both files use the same units."
+            "An earlier audit does not stand for this list: too many rows have been added, "
+            "removed, changed or marked since its draw. Its answers are kept, but give no count."
         )
-    elif shift and shift.detected and shift.effective_sample_size < FEW_ROWS:
+    if run.listing.n_unsure:
         found.append(
-            "Only a small part of the training file resembles the target: it is worth about "
-            f"{shift.effective_sample_size:.0f} rows there."
-        )
-    if run.fits.is_guessing:
-        found.append(
-            "The ranking is not clearly better than a random order. Add columns that say more "
-            "about each row, or mark more of the known positives."
-        )
-    if not run.estimated and (objection := interval.objection(r.prior)):
-        found.append(objection)
-    if interval.warning:
-        found.append(interval.warning)
-    if r.total and not run.answers.n_audited:
-        if shift and (rare := rare_value(problem, run.listing.chances)):
-            found.append(
-                "Rows with {} in column {} carry {:.0%} of the expected hits, but are only {:.1%} "
-                "of the training file. They may not be the same kind of row there.".format(*rare)
-            )
-        if run.estimated and not interval.identified:
-            found.append(
-                "The data do not settle the prior, which is the share of hits, so it may be far "
-                "lower than estimated. That changes the counts, but not the order of the list."
-            )
-    if shift and request.method in ("puc-te", "fixed-negative") and not request.target_prior:
-        found.append(
-            "This method needs the target's share of positives, and took it to equal the prior. "
-            "If it differs, give it with --target-prior."
-        )
-    if run.fits.n_positives < FEW_ROWS:
-        found.append(
-            f"There are only {run.fits.n_positives} distinct marked rows, so every figure is rough."
-        )
-    if r.pu_auc["logistic regression"] > r.pu_auc["model"] + BASELINE_LEAD:
-        other = "logistic" if request.method == "auto" else "auto"
-        found.append(f"A plain logistic regression ranks these rows better. Try --method {other}.")
-    if not shift and 0 < np.sum(problem.y[run.answers.ordinary == 1]) < problem.y.sum():
-        found.append(
-            f"Some checked rows are also marked in {quote(problem.label)}. If the check was the "
-            "reason, clear that mark: hits taken from the top of a list are not typical ones."
-        )
-    if problem.same:
-        marked = problem.y[run.listing.order[: r.top]].sum()
-        found.append(
-            f"Both files hold the same rows, so {marked:,} of the top {r.top:,} are marked "
-            "already. Leave out TARGET to rank only the rows that are not."
+            f"Each range was widened by {run.listing.n_unsure:,} rows, which the audit cannot "
+            "speak for. Since its draw, rows have changed, or some were checked while others above "
+            "them were not. A blank means that nobody looked, so write no for each miss."
         )
     return found
 
 
-def next_step(run: Run, options: dict[str, Any]) -> str:
-    """How to find hits and how to count them. Each command has an indented line of its own."""
-    checked, drawn = options.get("checked"), np.isfinite(run.listing.audit)
-    column, done = checked or "found", run.answers.n_audited
-    place = "scores.csv" if "out" in options else "the data frame scores"
-    record = (
-        f"In {place}, write yes or no for each in {'the' if checked else 'a new'} column "
-        f"{quote(column)}. Then run:{command(options, again=True, checked=column)}"
-    )
-    find = "To find hits, check rows from rank 1 down, and skip none."
-    if drawn.any() and (not done or drawn.sum() > np.isfinite(run.answers.audit).sum()):
-        count = "To count the hits, check every row that has a number in the column audit."
-        return f"{count} {record}{find} Record them in the same way."
-    n_ranked = len(run.listing.order)
-    size = max(2 * drawn.sum(), USUAL_AUDIT) if done else min(USUAL_AUDIT, n_ranked // 2)
-    if not FEWEST_AUDITED <= size < done + n_ranked:
-        return f"{find} {record}".rstrip()
-    count = "To narrow the count, enlarge the" if done else "To count the hits, draw a random"
-    again = command(options, again=bool(checked), audit=int(size)).rstrip()
-    return f"{find} {record}{count} audit:{again}"
+def _of_the_target(run: Run) -> list[str]:
+    shift = run.fits.shift
+    moves = run.result.moves
+    if shift is None or moves is None:
+        return []
+    if shift.outside_support > SOME_OUTSIDE:
+        warning = (
+            f"{shift.outside_support:.0%} of the target rows are unlike any training row, so their "
+            "order is a guess. Check that both files use the same units."
+        )
+        if len(moves):
+            name = moves.at[0, "column"]
+            warning += (
+                f" Column {quote(name)} differs most. If it only says when or where the rows were "
+                f"collected, add {_ignore(name)} to leave it out."
+            )
+        return [warning]
+    if shift.detected and shift.effective_sample_size < FEW_ROWS:
+        return [
+            "Only a small part of the training file resembles the target: it is worth about "
+            f"{shift.effective_sample_size:.0f} rows there."
+        ]
+    return []
 
 
-def _is_outside(first: Estimate, second: Estimate) -> bool:
-    return not second.low <= first.estimate <= second.high
+def _of_the_model(fits: Fits, request: Request) -> list[str]:
+    found = []
+    if fits.is_guessing:
+        found.append(
+            "The ranking is not clearly better than a random order. Add columns that say more "
+            "about each row, or mark more of the known positives."
+        )
+    if fits.shift and request.method in ("puc-te", "fixed-negative") and not request.target_prior:
+        found.append(
+            "This method needs the target's share of positives, and took it to equal the training "
+            "population's. If it differs, give it with --target-prior."
+        )
+    if fits.n_positives < FEW_ROWS:
+        found.append(
+            f"There are only {fits.n_positives} distinct marked rows, so the order is rough."
+        )
+    return found

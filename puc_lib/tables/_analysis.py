@@ -7,9 +7,9 @@ from puc_lib._common.sampling import Design, in_population
 from puc_lib._practice.prior.interval import PriorInterval
 from puc_lib.tables import _explain as explain
 from puc_lib.tables._checks import Answers
-from puc_lib.tables._fitting import Fits, Request, Step
+from puc_lib.tables._fitting import Fits, Request
 from puc_lib.tables._listing import Listing
-from puc_lib.tables._output import replaced_columns, with_results
+from puc_lib.tables._output import as_written, with_results
 from puc_lib.tables._problem import Problem
 from puc_lib.tables._result import ScoredTable
 
@@ -17,25 +17,24 @@ from puc_lib.tables._result import ScoredTable
 class Run:
     """The work of ``puc score``: a result, with what its warnings and its report need besides."""
 
-    def __init__(self, problem: Problem, request: Request, step: Step) -> None:
-        self.problem, self.request = problem, request
-        self.answers = answers = Answers(problem)
-        self.fits = fits = Fits(problem, answers, request, step)
-        step("ranking the rows")
-        self.listing = listing = Listing(problem, answers, fits, request)
-        y, scenario, shift, seed = problem.y, fits.auto.scenario, fits.shift, request.seed
-        step("explaining the scores")
-        interval, table = fits.auto.prior_interval_, problem.scored
-        if listing.total and answers.n_audited and not shift:
+    def __init__(self, problem: Problem, answers: Answers, fits: Fits, request: Request) -> None:
+        self.problem = problem
+        self.answers = answers
+        self.fits = fits
+        self.request = request
+        listing = Listing(answers, fits, request)
+        self.listing = listing
+
+        y = problem.y
+        shift = fits.shift
+        interval = fits.auto.prior_interval_
+        if listing.total and not shift:
             hidden = (np.array(listing.total) - y.sum()).clip(min=0) / np.sum(y == 0)
-            prior, low, high = map(Design.of(y, scenario).prior, hidden.tolist())
-            interval = PriorInterval(prior, low, high, True, "From the audit.", answers.n_audited)
-        own = table.cells.drop(columns=replaced_columns(problem)).reset_index(drop=True)
-        ranks = pd.Series(np.arange(1, len(listing.order) + 1), listing.order, "Int64")
-        results = pd.DataFrame({"score": listing.scores}).assign(rank=ranks, audit=listing.audit)
-        results = results.dropna(axis=1, how="all")
+            prior, low, high = map(Design.of(y, request.scenario).prior, hidden.tolist())
+            interval = PriorInterval(prior, low, high, True, "From the audit.", listing.n_audited)
+        population = in_population(y, request.scenario)
         self.result = ScoredTable(
-            scores=with_results(own.rename(columns=table.header), results),
+            scores=with_results(as_written(problem.scored, problem.scored.cells), problem, listing),
             total=listing.total,
             top=listing.top,
             gain=listing.gain,
@@ -43,26 +42,12 @@ class Run:
             error=listing.error,
             prior=fits.auto.prior or interval.estimate,
             prior_interval=interval,
-            scenario=scenario,
+            scenario=request.scenario,
             pu_auc=pd.Series(fits.aucs),
-            effects=explain.effects(problem, listing, fits, seed),
-            moves=shift and explain.moves(problem, in_population(y, scenario), shift, seed),
+            effects=explain.effects(problem, listing, fits, request.seed),
+            moves=explain.moves(problem, population, shift, request.seed) if shift else None,
             outside_support=shift.outside_support if shift else None,
             model=fits.model,
             columns=problem.columns,
             notes=problem.notes,
         )
-
-    @property
-    def estimated(self) -> bool:
-        """Whether the prior came from the data."""
-        return self.fits.auto.prior is None
-
-    @property
-    def has_prior(self) -> bool:
-        return not self.fits.is_blind or self.result.prior_interval.n_checked > 0
-
-    @property
-    def known(self) -> int:
-        """The hits that are marked or checked."""
-        return int(np.nansum(self.answers.found))

@@ -1,115 +1,112 @@
-"""The list to act on: which rows are on it, in what order, and what it should hold."""
+"""The list to act on: which rows are on it, which to audit, and what a finished audit counts."""
 
 import math
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from scipy.special import expit, logit
+from scipy.special import expit
 
-from puc_lib._common.sampling import Design
-from puc_lib._slides.likelihood import level
+from puc_lib._common.sampling import stream
 from puc_lib.metrics import Estimate
-from puc_lib.tables._audit import count_audit, draw_audit
-from puc_lib.tables._checks import Answers
-from puc_lib.tables._fitting import Fits, Request
-from puc_lib.tables._forecast import SUREST, Doubt, forecast
-from puc_lib.tables._problem import Problem
+from puc_lib.tables._audit import Count, draw_audit
+from puc_lib.tables._checks import Answers, Draw
+from puc_lib.tables._fitting import FEWEST_AUDITED, Fits, Request
 
 USUAL_TOP = 100  # about a day's checking
-MOSTLY_OUTSIDE = 0.5  # past this share of the target, an estimate has too few rows to stand on
-FEWEST = 0.5  # hits, and other rows, in a list: checks never prove that none is left
-WORTH = 5  # against checks of a target, the model's word counts as this many hits
-# Without an audit, the deviations of the level and of the log of the slope have three parts, whose
-# squares add: one that is always there, one over the root of the number of marks, and one for a
-# target that is wholly unlike the source. They were set for 95% ranges under fair marks.
-LEVEL_DOUBT, SLOPE_DOUBT = np.array([0.2, 1.5, 0.5]), np.array([0.2, 2.5, 0.2])
+USUAL_AUDIT = 100  # gives a share to within about five points
 
 
 class Listing:
-    """The rows that are neither marked nor checked, ranked, and a forecast of what they hold.
+    """The rows that are neither marked nor checked, ranked, and what they hold.
 
     Attributes
     ----------
-    chances, scores : a value for each row of the scored table
-    audit : how many rows each of those stands for, or NaN
     order : the places of the list's rows, from rank 1 down
+    chances, scores : a value for each row of the scored table
+    new_draw : the rows that this run adds to the audit, if any
+    draws : the earlier draws and that one
+    n_unsure : the rows that the audit cannot speak for, by which each range is widened
+    n_audited : the answers that the count rests on
+    wanted : the ``top`` that was asked for, which may exceed the list
     top, n_called, gain, error, total : as in ``ScoredTable``
-    by_marks : the total, had there been no audit
     """
 
-    gain: pd.DataFrame | None
-    error: Estimate | None
+    gain: pd.DataFrame | None = None
+    error: Estimate | None = None
+    total: Estimate | None = None
+    n_audited = 0
+    n_unsure = 0
 
-    def __init__(self, problem: Problem, answers: Answers, fits: Fits, request: Request) -> None:
-        found, left, margins = answers.found, np.isnan(answers.found), fits.margins
-        log_odds, doubt = _by_marks(problem, answers, fits)
-        ranking = np.argsort(-margins, kind="stable")
-        self.order, place = ranking[left[ranking]], np.argsort(ranking)
-        self.top = min(request.top or min(USUAL_TOP, math.ceil(left.sum() / 5)), len(self.order))
-        is_chance = hasattr(fits.model, "predict_proba")
+    def __init__(self, answers: Answers, fits: Fits, request: Request) -> None:
+        ranking = fits.ranking
+        self.order = ranking[answers.left[ranking]]
+        usual_top = min(USUAL_TOP, math.ceil(len(self.order) / 5))
+        self.wanted = request.top or usual_top
+        self.top = min(self.wanted, len(self.order))
+        self.chances = expit(fits.log_odds)
+        self.new_draw = self._draw(answers, request)
+        self.draws = [*answers.draws, self.new_draw] if self.new_draw else answers.draws
 
-        def expect(log_odds: np.ndarray, doubt: Doubt) -> tuple[int, pd.DataFrame, Estimate]:
-            called = int(np.sum((log_odds if is_chance else margins)[left] > 0))
-            return called, *forecast(log_odds[self.order], doubt, self.top, called, request.seed)
+        count = None
+        if answers.finished:
+            stands_for = combined(answers.finished)
+            self.n_audited = np.count_nonzero(stands_for[~answers.left])
+            self.n_unsure = _n_skipped(answers, ranking) + max(d.changed for d in answers.finished)
+            was_listed = answers.left | np.isfinite(answers.checks) | (stands_for > 0)
+            rows = ranking[was_listed[ranking]]
+            count = Count(fits.log_odds[rows], answers.found[rows], stands_for[rows], self.n_unsure)
+            self.chances[self.order] = count.chances
 
-        self.audit = answers.audit
-        if request.audit:
-            chances = np.where(left, expit(log_odds), np.nan)[ranking]
-            audit = draw_audit(chances, answers.audit[ranking], request.audit, request.seed)
-            self.audit = audit[place]
-        self.n_called, self.gain, self.error = expect(log_odds, doubt)
-        if fits.is_blind or (fits.shift and fits.shift.outside_support > MOSTLY_OUTSIDE):
-            self.gain = self.error = None
-        self.by_marks = _total(self.gain, found)
-        if answers.n_audited:
-            given = log_odds, found, answers.ordinary, answers.audit
-            log_odds, doubt, hits = count_audit(*(values[ranking] for values in given))
-            self.n_called, gain, self.error = expect(log_odds := log_odds[place], doubt)
-            gain[["low", "high"]] = gain[["low", "high"]].clip(upper=[hits.low, hits.high], axis=1)
-            gain.iloc[-1, :3] = np.array(hits)
-            self.gain = gain
-        self.total = _total(self.gain, found)
-        self.chances = expit(log_odds)
-        self.scores = np.where(left, self.chances, found) if is_chance else margins
+        if fits.gives_chances:
+            self.scores = np.where(answers.left, self.chances, answers.found)
+            self.n_called = int(np.sum(self.chances[self.order] > 0.5))
+        else:
+            self.scores = fits.margins
+            self.n_called = int(np.sum(fits.margins[self.order] > 0))
+        if count:
+            self.gain = count.gain()
+            self.error = count.error(self.n_called)
+            self.total = Estimate(*(np.nansum(answers.found) + self.gain.iloc[-1, :3]).tolist())
+
+    def _draw(self, answers: Answers, request: Request) -> Draw | None:
+        """The further rows that the audit needs to reach its size."""
+        rows = self.order[~answers.drawn[self.order]]
+        size = request.audit
+        if size is None:
+            size = 0 if answers.draws else usual_audit(len(rows))
+        more = min(size - answers.drawn.sum(), len(rows))
+        if more <= 0:
+            return None
+        rng = stream(request.seed, f"audit of {size}")
+        stands_for = np.zeros(len(self.chances))
+        stands_for[rows] = draw_audit(self.chances[rows], more, rng)
+        return Draw(stands_for)
 
 
-def _total(gain: pd.DataFrame | None, found: np.ndarray) -> Estimate | None:
-    return None if gain is None else Estimate(*(np.nansum(found) + gain.iloc[-1, :3]).tolist())
+def _n_skipped(answers: Answers, ranking: np.ndarray) -> int:
+    """How many checks since the draw are not at the top of the ranking.
 
-
-def _by_marks(problem: Problem, answers: Answers, fits: Fits) -> tuple[np.ndarray, Doubt]:
-    """The log-odds and their doubt from the marks and checks, but for an audit's.
-
-    The log-odds are the chosen model's if it gives probabilities, and else the default model's.
+    Checks that run down from the top leave typical rows behind. Scattered ones may have picked out
+    the hits, as when no miss was written down, or when they followed another model's ranking.
     """
-    auto, interval, left = fits.auto, fits.auto.prior_interval_, np.isnan(answers.found)
-    if hasattr(fits.model, "predict_proba"):
-        log_odds = fits.margins
-    elif fits.shift:
-        log_odds = auto.decision_function(problem.X_scored)
-    else:
-        log_odds = auto.held_out_decision_
-    log_odds = log_odds.clip(logit(SUREST), -logit(SUREST))
+    n_listed_then = answers.finished[0].stands_for.sum()
+    n_checked_since = max(round(n_listed_then) - np.sum(answers.left | answers.drawn), 0)
+    is_unaudited = (answers.left | np.isfinite(answers.checks)) & ~answers.drawn
+    first_rows = ranking[is_unaudited[ranking]][:n_checked_since]
+    return answers.left[first_rows].sum()
 
-    counts = np.array([auto.prior_, interval.low, interval.high])
-    if auto.prior is not None:  # a given prior is doubted only if the data contradict it
-        counts[1:] = sorted([auto.prior, np.clip(auto.prior, interval.low, interval.high)])
-    if auto.target_prior:  # the target's level is given, whatever the prior
-        counts[1:] = counts[0]
-    if not fits.shift:
-        # The prior says how many positives the table has. The list holds those not yet known.
-        shares = np.array([*map(Design.of(problem.y, auto.scenario).positive_share, counts)])
-        counts = (shares * len(left) - np.nansum(answers.found)).clip(FEWEST, left.sum() - FEWEST)
-        log_odds += level(log_odds[left], counts[0] / left.sum())
-    elif (seen := ~np.isnan(answers.ordinary)).any():
-        # Checks of training rows have had their say in the prior. A target's scale its chances.
-        hits, expected = WORTH + answers.ordinary[seen].sum(), expit(log_odds[seen]).sum()
-        factor, p = hits / (WORTH + expected), expit(log_odds)
-        # Both forms multiply a small chance by the factor, and neither passes 1.
-        log_odds = logit(min(factor, 1) * (1 - (1 - p) ** max(factor, 1)).clip(max=1 - SUREST))
-        if expected > WORTH:
-            counts = np.r_[hits, stats.gamma.interval(0.95, hits)]
-    parts = np.array([1, fits.n_positives**-0.5, 2 * fits.shift.auc - 1 if fits.shift else 0])
-    spreads = np.linalg.norm([LEVEL_DOUBT * parts, SLOPE_DOUBT * parts], axis=1)
-    return log_odds, Doubt(*spreads, *counts[1:] / counts[0])
+
+def usual_audit(n_listed: int) -> int:
+    """The size of an audit if the user gives none."""
+    return min(USUAL_AUDIT, max(FEWEST_AUDITED, n_listed // 2))
+
+
+def combined(draws: list[Draw]) -> np.ndarray:
+    """How many rows each row stands for, when the draws share the list by their sizes."""
+    stands_for = np.array([draw.stands_for for draw in draws])
+    drawn = stands_for > 0
+    others = stands_for - drawn
+    # Every draw stands for the rows that the last one left undrawn.
+    n_undrawn = others.sum(axis=1, keepdims=True)
+    others *= n_undrawn[-1] / n_undrawn.clip(min=1)
+    return (drawn.any(axis=0) + np.average(others, axis=0, weights=drawn.sum(axis=1))).round(2)

@@ -1,110 +1,107 @@
-"""Write scores.csv and report.html, and never over anything that a person has typed.
+"""The tables that a run hands back: the scores, and the rows for a new check sheet."""
 
-A scores.csv shows its form by its last columns: ``score`` and ``rank`` in form 1, and ``audit`` as
-well in form 2. Every form is read.
-"""
-
-import tempfile
-from collections import Counter
-from pathlib import Path
-from typing import Any
-
+import numpy as np
 import pandas as pd
 
-from puc_lib._common.cells import TEXT, column_key, fold, fold_cells, number_readings, quote
+from puc_lib._common.cells import TEXT, column_key, fold, number_readings
 from puc_lib._common.files import write_atomically
-from puc_lib.tables._commands import REPORT, SCORES, command
-from puc_lib.tables._earlier import answer_columns, is_filled, typed_columns
+from puc_lib.tables._checks import Answers
+from puc_lib.tables._folder import Folder
+from puc_lib.tables._limits import MAX_COLUMNS
+from puc_lib.tables._listing import Listing, combined
 from puc_lib.tables._problem import Problem
-from puc_lib.tables._reading import Sheet, read_file
+from puc_lib.tables._reading import Sheet
+from puc_lib.tables._sheet import as_workbook
 
 FORMULA = tuple("=+-@＝＋－＠")  # how a cell starts that a spreadsheet would run
 
 
-def replaced_columns(problem: Problem) -> list[str]:
-    """The scored table's results of an earlier run, which the new ones replace.
-
-    A user's own score and rank may look the same, so there must be some other sign too.
-    """
-    table, earlier = problem.scored, problem.earlier
-    has_checks = problem.checked is not None or problem.checked_target is not None
-    is_ours = table.name == SCORES or "audit" in earlier or has_checks
-    return earlier if earlier and (is_ours or (table.cells["rank"] == "").any()) else []
+def as_written(table: Sheet, rows: pd.DataFrame) -> pd.DataFrame:
+    """The table's cells or values under the file's own header, numbered from 0."""
+    return rows.rename(columns=table.header).reset_index(drop=True)
 
 
-def with_results(own: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
-    """A table with the results beside it. A column of its own with such a name is renamed."""
-    taken, header = {column_key(str(name)) for name in own}, []
+def with_results(own: pd.DataFrame, problem: Problem, listing: Listing) -> pd.DataFrame:
+    """The scored table with its score, rank and audit, in the place of any earlier ones."""
+    ranks = pd.Series(np.arange(1, len(listing.order) + 1), listing.order, "Int64")
+    results = pd.DataFrame({"score": listing.scores}).assign(rank=ranks)
+    if listing.draws:
+        stands_for = combined(listing.draws)
+        results["audit"] = np.where(stands_for > 0, stands_for, np.nan)
+
+    names = pd.Index([str(name).strip() for name in own])
+    is_earlier = names.isin(problem.results)
+    place = is_earlier.argmax() if is_earlier.any() else len(names)
+    return _inserted(own.loc[:, ~is_earlier], place, results)
+
+
+def _inserted(own: pd.DataFrame, place: int, ours: pd.DataFrame) -> pd.DataFrame:
+    """A table with our columns in it. A column of its own with such a name is renamed."""
+    taken = {column_key(str(name)) for name in own}
+    header = []
     for name in own:
-        if column_key(str(name)) in results:
+        if column_key(str(name)) in ours:
             while column_key(name) in taken:
                 name = name.strip() + "_input"
             taken.add(column_key(name))
         header.append(name)
-    return own.set_axis(header, axis=1).assign(**{k: results[k].array for k in results})
+    table = own.set_axis(header, axis=1)
+    for name in reversed(ours.columns):
+        table.insert(place, name, ours[name].array)
+    return table
 
 
-def check_folder(out: Path) -> None:
-    """Refuse a folder that cannot take the results. Nothing is created."""
-    out = out.resolve()
-    nearest = next(folder for folder in (out, *out.parents) if folder.exists())
-    if not nearest.is_dir():
-        raise ValueError(f"{nearest} is a file, so it cannot hold the results. Choose a folder.")
-    try:
-        tempfile.TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise ValueError(f"Cannot write in {nearest}: {error.strerror}.") from error
-    for path in (out / SCORES, out / REPORT):
-        if path.is_dir():
-            raise ValueError(f"{path} is a folder. Move it, or write somewhere else.")
+def add_sheet(folder: Folder, problem: Problem, answers: Answers, listing: Listing) -> list[str]:
+    """Write a sheet for the rows that need one. Return the sheets with rows still to check."""
+    waiting = []
+    sheet_rank = np.full(len(answers.left), np.nan)
+    for sheet in folder.sheets:
+        ranks = folder.by_row(sheet.entries["rank"])
+        sheet_rank = np.fmin(sheet_rank, ranks)
+        if np.isfinite(ranks[answers.left]).any():
+            waiting.append(str(sheet.table.path))
+    is_issued = np.isfinite(sheet_rank)
+
+    # The top rows are counted, and not compared, so that a new seed or a new row adds no sheet.
+    n_further = max(listing.wanted - np.sum(sheet_rank <= listing.wanted), 0)
+    if listing.new_draw and answers.is_outdated and not answers.draws:
+        n_further = np.sum(~is_issued[listing.order[: listing.top]])
+    is_wanted = answers.drawn & ~is_issued
+    is_wanted[listing.order[~is_issued[listing.order]][:n_further]] = True
+    if listing.new_draw:
+        is_wanted |= listing.new_draw.stands_for > 0
+    places = np.flatnonzero(is_wanted[listing.order])
+    if not len(places):
+        return waiting
+
+    rows = listing.order[places]
+    key_columns = problem.key_columns[-1]
+    keys = folder.keys(key_columns)[rows]
+    audit = np.zeros(len(rows))
+    for draw in listing.draws:
+        audit += draw.stands_for[rows]
+    ours = pd.DataFrame({"found": "", "key": keys, "rank": places + 1, "audit": audit})
+    own = problem.scored.cells.iloc[rows].drop(columns=problem.results)
+    path = folder.free_path("checks", ".xlsx")
+    # A sheet that is wider than the limit could not be read back.
+    write_atomically(path, as_workbook(_inserted(own, 0, ours).iloc[:, : MAX_COLUMNS - 20]))
+
+    if key_columns not in folder.state.key_columns:
+        folder.state.key_columns.append(key_columns)
+    if listing.new_draw:
+        by_key = dict(zip(keys, listing.new_draw.stands_for[rows], strict=True))
+        folder.state.draws.append((by_key, answers.size))
+    return [*waiting, str(path)]
 
 
-def check_nothing_is_lost(problem: Problem, options: dict[str, Any]) -> None:
-    """Refuse to replace an input or a person's entries, unless the new scores.csv keeps them."""
-    out, scored = Path(options["out"]).resolve(), problem.scored
-    for table in filter(None, (problem.train, problem.target)):
-        for path in (out / REPORT, out / SCORES):
-            if table.path and path.exists() and path.samefile(table.path):
-                if path.name == SCORES and table is scored and replaced_columns(problem):
-                    return
-                raise ValueError(f"{path} is an input and would be lost. Choose another folder.")
-    if not (out / SCORES).exists():
-        return
-    try:
-        old = read_file(out / SCORES, ["score", "rank", *scored.header], [])
-    except ValueError as error:
-        raise ValueError(f"{out / SCORES} may hold your work. Move it first. {error}") from error
-    typed = typed_columns(old, scored, problem.label if problem.target is None else None)
-    lost = [k for k in typed if k not in problem.kinds and _entries(old, k) - _entries(scored, k)]
-    if lost:
-        answers = [k for k in answer_columns(old, lost) if k != problem.label]
-        checked = answers[-1] if answers else options.get("checked")
-        raise ValueError(
-            f"{out / SCORES} has entries in column {quote(lost[0])} that this run would erase. To "
-            f"start afresh, choose another --out. To keep them, score that file:"
-            + command(options, again=True, checked=checked, audit=options.get("audit")).rstrip()
-        )
-
-
-def _entries(table: Sheet, name: str) -> Counter:
-    cells = table.cells[name][is_filled(table.cells[name])] if name in table.header else None
-    return Counter([] if cells is None else fold_cells(cells.str.lstrip("'")))
-
-
-def write_results(out: Path, scores: pd.DataFrame, report: str) -> None:
-    """Replace each file in one step. An old report is not left beside new scores."""
-    write_atomically(out / SCORES, _csv(scores))
-    try:
-        write_atomically(out / REPORT, report)
-    except BaseException:
-        (out / REPORT).unlink(missing_ok=True)
-        raise
-
-
-def _csv(scores: pd.DataFrame) -> str:
-    safe = scores.apply(lambda x: x if x.dtype.kind in "fi" else x.map(_inert).astype(TEXT))
-    safe = safe.rename(columns=_inert)
-    text = safe.to_csv(index=False, float_format="%.6g", lineterminator="\r\n")
+def as_csv(scores: pd.DataFrame) -> str:
+    """The text of scores.csv."""
+    safe = scores.copy()
+    for name, cells in scores.select_dtypes(exclude="number").items():
+        safe[name] = cells.map(_inert).astype(TEXT)
+    text = safe.rename(columns=_inert).to_csv(
+        index=False, float_format="%.6g", lineterminator="\r\n"
+    )
     return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles UTF-8
 
 

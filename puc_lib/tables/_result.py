@@ -13,39 +13,40 @@ from puc_lib.metrics import Estimate
 class ScoredTable:
     """What :func:`score_table` returns. Printing it gives the command's summary.
 
-    A *hit* is a row that is truly positive. The *list* is the rows that have a rank.
+    A *hit* is a row that is truly positive. The *list* is the rows that have a rank: those that are
+    neither marked nor checked. ``total``, ``hits``, ``random_hits``, ``gain`` and ``error`` come
+    from a finished audit, and are None without one.
 
     Attributes
     ----------
     scores : DataFrame
         The scored table with ``score``, ``rank`` and any ``audit``, as in ``scores.csv``. A frame
-        keeps its index and types, and a file's cells stay text.
+        keeps its index. Columns keep any stored type, and the cells of a CSV file stay text.
     total : (estimate, low, high) or None
-        The positives in the whole scored table, known ones included, with a 95% range. It comes
-        from the audit if one is finished. Otherwise it is None whenever ``gain`` is.
+        The hits in the whole scored table, known ones included, with a 95% range.
     top : int
-        How many rows ``hits`` refers to.
+        How many rows of the list ``hits`` refers to.
     gain : DataFrame or None
-        The hits to expect in lists of any length, with a 95% range, beside those of as many
-        ``random`` rows. Without an audit it is None when most of the target is unlike any training
-        row, or the ranking is no better than chance. So then are ``hits``, ``random_hits`` and
-        ``error``.
+        The hits to expect in the first 1, 2, 3 and more rows of the list, with a 95% range, beside
+        those of as many ``random`` rows.
     n_called : int
-        How many rows at the top of the list the model calls positive.
+        How many rows at the top of the list the model calls positive. It is no count of the hits.
     error : (estimate, low, high) or None
         The share of the list for which that call is wrong.
     prior : float
-        The share of positives in the training population, as given or estimated. With one table,
-        a finished audit gives the estimate.
+        The share of positives in the training population that the model assumed: yours, or one
+        that is right only if the marks are fair. With one table, a finished audit replaces the
+        second kind with its own estimate.
     prior_interval : object
-        What the data say of it, as from :func:`puc_lib.prior_interval`.
+        What that audit says of it, or else the result of :func:`puc_lib.prior_interval`.
     scenario : str
-        As given or assumed.
+        As given, or ``"single-sample"``.
     pu_auc : Series
         The held-out PU AUC of the ``"model"`` and of a plain ``"logistic regression"``.
     effects : DataFrame
         For each ``column`` and group of its ``values``, the mean ``chance`` if the rows had those
-        values. ``importance`` is how far the column moves a row's chance on average.
+        values. ``importance`` is how far the column moves it on average. Before an audit, that
+        chance is only a score.
     moves : DataFrame or None
         For the columns that moved, the share of the ``train`` population and of the ``target`` in
         each group of values. None with one table, and so is ``outside_support``.
@@ -60,7 +61,7 @@ class ScoredTable:
     notes : list of str
         What was assumed or skipped while reading.
     next_step : str
-        How to find hits and how to count them, with the commands to run.
+        What to do to count the hits, or to find more of them.
     report : str
         The text of ``report.html``.
 
@@ -76,6 +77,7 @@ class ScoredTable:
     """
 
     scores: pd.DataFrame
+    total: Estimate | None
     top: int
     gain: pd.DataFrame | None
     n_called: int
@@ -94,7 +96,6 @@ class ScoredTable:
     next_step: str = ""
     report: str = ""
     _summary: str = ""
-    total: Estimate | None = None
 
     @property
     def top_rows(self) -> pd.DataFrame:
@@ -106,7 +107,7 @@ class ScoredTable:
         """The hits to expect in the ``top`` rows, as ``(estimate, low, high)``."""
         if self.gain is None:
             return None
-        return Estimate(*self.gain.loc[self.top, list(Estimate._fields)].tolist())
+        return Estimate(*self.gain.loc[self.top, "estimate":"high"].tolist())
 
     @property
     def random_hits(self) -> float | None:

@@ -4,21 +4,18 @@ import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from puc_lib._common.cells import quote
 from puc_lib._common.inputs import as_table
 from puc_lib._common.samples import NO_OVERLAP
 from puc_lib.tables import _advice as advice
 from puc_lib.tables import _output as output
 from puc_lib.tables._analysis import Run
-from puc_lib.tables._commands import command
-from puc_lib.tables._earlier import unread_checks
-from puc_lib.tables._fitting import Request
+from puc_lib.tables._checks import Answers
+from puc_lib.tables._fitting import Fits, Request
+from puc_lib.tables._folder import Folder
 from puc_lib.tables._problem import Problem, Source
 from puc_lib.tables._report import render_report
 from puc_lib.tables._result import ScoredTable
@@ -55,7 +52,9 @@ def score_table(
     sheets: Sequence[str] = (),
     verbose: bool = False,
 ) -> ScoredTable:
-    """Rank a table's rows by their chance of being positive, given a few that are known to be.
+    """Rank a table's rows, given a few that are known to be positive, and count them by an audit.
+
+    With ``out``, fill in the column ``found`` of ``checks.xlsx``, and make the same call again.
 
     Parameters
     ----------
@@ -66,28 +65,30 @@ def score_table(
     label : str
         The column of ``train`` that marks the positives.
     out : path or None
-        A folder for ``scores.csv`` and ``report.html``. None writes nothing.
+        A folder for ``checks.xlsx``, ``scores.csv`` and ``report.html``. None writes nothing.
     top : int or None
         How many rows you mean to look at. The default is 100, or a fifth of a shorter list.
     checked : str or None
         A column, in either table, with yes or no for each row whose truth you have looked up.
-        Those rows take no rank, and they correct the chances of the others.
+        It is for answers that are in the table itself, and not on a check sheet.
     audit : int or None
-        Pick this many rows at random, to count the hits from. ``scores`` gains the column
-        ``audit``: how many rows each stands for, and NaN for the others. Check them all, and score
-        that table with ``checked``. A table that has an audit keeps it, enlarged to this size.
+        How many rows to pick at random, to count the hits from. With ``out`` the default is 100, or
+        half of a short list, and 0 picks none. ``scores`` gains the column ``audit``: how many rows
+        each stands for, and NaN for the others. Without ``out``, add a column with their answers,
+        and score that table with ``checked``. An earlier audit is kept, and enlarged to this size.
     group : str or None
         A column of ``train`` whose equal values mark related rows, such as one customer's.
     prior, target_prior : float or None
         The share of positives in the training population, and in the target, if you know it.
     scenario : str or None
-        ``"single-sample"``, the default with one table, or ``"case-control"``, that with two.
+        ``"single-sample"``, the default, or ``"case-control"``.
     method : str
         ``"auto"``, ``"logistic"``, ``"pu"``, ``"puc"``, ``"puc-te"`` or ``"fixed-negative"``.
     seed : int
         The random seed. The same seed gives the same scores.
     ignore, keep : list of str
-        Columns to leave out, and columns to use although they look like ids.
+        Columns to leave out, and columns to use although they look like ids or come after
+        ``score`` and ``rank``.
     types : dict or None
         How to read some columns, as in ``{"zone": "category"}``. This is the command's ``--as``.
     missing : list
@@ -117,62 +118,77 @@ def score_table(
     >>> int((result.top_rows["size"] > 0.5).sum()), int(result.top_rows["known"].sum())
     (20, 0)
     """
-    train, target = as_table(train), as_table(target)
-    # What differs from the defaults, for reading the tables and for spelling out the next run.
-    options: dict[str, Any] = dict(locals(), verbose=False)
-    usual = score_table.__kwdefaults__ or {}
-    options = {k: v for k, v in options.items() if k not in usual or repr(v) != repr(usual[k])}
-    request = Request(method, prior, target_prior, scenario, top, seed, audit)
-    if out is not None:
-        output.check_folder(Path(out))
+    if out is None:
+        audit = audit or 0
+    request = Request(method, prior, target_prior, scenario or "single-sample", top, seed, audit)
+    train = as_table(train)
+    target = as_table(target)
     quiet = None if verbose else True  # None shows the stages only on a terminal
     with tqdm(desc="reading", bar_format="{desc} [{elapsed}]", leave=False, disable=quiet) as bar:
-        problem = Problem(**options)
-        _refuse_unread_checks(problem, options)
-        if out is not None:
-            output.check_nothing_is_lost(problem, options)
+        problem = Problem(
+            train,
+            target,
+            label,
+            checked=checked,
+            group=group,
+            ignore=ignore,
+            keep=keep,
+            types=types,
+            missing=missing,
+            positive=positive,
+            decimal=decimal,
+            date_order=date_order,
+            encoding=encoding,
+            sheets=sheets,
+        )
+        folder = None if out is None else Folder(Path(out), problem)
+        answers = Answers(problem, folder)
         if verbose:
             for note in problem.notes:
                 bar.write(f"warning: {note}", sys.stderr)
-            marked = problem.y.sum()
-            rows = f"{marked:,} labelled positives and {len(problem.y) - marked:,} unlabelled rows"
-            rows += f", and {len(problem.target.cells):,} target rows" if problem.target else ""
-            bar.write(f"Read {rows}. The columns were read as:\n{problem.describe()}")
-        with warnings.catch_warnings(record=True) as raised:
-            warnings.simplefilter("always", UserWarning)
-            try:
-                run = Run(problem, request, bar.set_description_str)
-            except ValueError as error:
-                raise ValueError(str(error).replace(NO_OVERLAP, _NO_OVERLAP)) from error
-        result = run.result
-        others = [str(w.message) for w in raised if issubclass(w.category, UserWarning)]
-        others = [text.replace(NO_OVERLAP, _NO_OVERLAP) for text in others]
-        result.warnings = list(dict.fromkeys(advice.doubts(run) + others))
-        result.next_step = advice.next_step(run, options)
-        result._summary = advice.summary(run)
+            bar.write(problem.describe())
 
+        bar.set_description_str("fitting the model")
+        fits, doubts = _fit(problem, answers, request)
         bar.set_description_str("writing the report")
-        result.report = render_report(run)
-        if out is not None:
-            output.write_results(Path(out), result.scores, result.report)
+        if folder is None:
+            run = Run(problem, answers, fits, request)
+            result = _in_words(run, doubts, None)
+        else:
+            with folder.lock():
+                folder.read()  # the user, or another run, may have saved something meanwhile
+                run = Run(problem, Answers(problem, folder), fits, request)
+                sheets_to_fill = output.add_sheet(folder, problem, run.answers, run.listing)
+                result = _in_words(run, doubts, sheets_to_fill)
+                kept = folder.write(output.as_csv(result.scores), result.report)
+                result._summary = "\n".join([result._summary, *kept])
+
+    # scores.csv has each cell as it was written, and the caller gets its type as well.
     given = train if target is None else target
+    if not isinstance(given, pd.DataFrame) and len(problem.scored.values):
+        given = output.as_written(problem.scored, problem.scored.values.infer_objects())
     if isinstance(given, pd.DataFrame):
-        own = given.drop(columns=output.replaced_columns(problem))
-        result.scores = output.with_results(own, result.scores.loc[:, "score":])
+        result.scores = output.with_results(given, problem, run.listing)
     return result
 
 
-def _refuse_unread_checks(problem: Problem, options: dict[str, Any]) -> None:
-    """Stop if an earlier scores.csv has checks that would be passed over, or become a feature."""
-    if not problem.earlier or options.get("checked"):
-        return
-    table, uses = problem.scored, problem.columns.set_index("column")["read as"]
-    taken = [problem.label, *problem.earlier, *(problem.train.header if problem.target else [])]
-    spare = [k for k in table.header if k not in taken and "on request" not in uses[k]]
-    marked = np.zeros(len(table.cells), bool) if problem.target else problem.y == 1
-    for name in unread_checks(table, marked, spare)[-1:]:
-        raise ValueError(
-            f"Column {quote(name)} of {table.name} looks like your checks. If it is not, leave it "
-            f"out with --ignore. If it is, name it with --checked:"
-            + command(options, checked=name, audit=options.get("audit")).rstrip()
-        )
+def _fit(problem: Problem, answers: Answers, request: Request) -> tuple[Fits, list[str]]:
+    """The models, and their warnings in the command's terms."""
+    with warnings.catch_warnings(record=True) as raised:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            fits = Fits(problem, answers.training, request)
+        except ValueError as error:
+            raise ValueError(str(error).replace(NO_OVERLAP, _NO_OVERLAP)) from error
+    texts = [str(each.message) for each in raised if issubclass(each.category, UserWarning)]
+    return fits, [text.replace(NO_OVERLAP, _NO_OVERLAP) for text in texts]
+
+
+def _in_words(run: Run, doubts: list[str], sheets_to_fill: list[str] | None) -> ScoredTable:
+    """The run's result, with its warnings, its summary and its report."""
+    result = run.result
+    result.warnings = list(dict.fromkeys(advice.doubts(run) + doubts))
+    result.next_step = advice.next_step(run, sheets_to_fill)
+    result._summary = advice.summary(run)
+    result.report = render_report(run)
+    return result

@@ -1,11 +1,17 @@
+"""A quick model, for the tests whose subject is what happens around it."""
+
+from functools import partial
+
 import pytest
+from sklearn.linear_model import LogisticRegression
 
-from puc_lib.tables import _fitting
+import puc_lib
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_split():
-    """Small tables are fitted many times over. Only the tests of that need wait for it."""
-    most, _fitting.MOST_SPLITS = _fitting.MOST_SPLITS, 1
-    yield most
-    _fitting.MOST_SPLITS = most
+@pytest.fixture(scope="module")
+def linear_model():
+    """A linear model stands in for the default, which test_score.py and test_advice.py run."""
+    with pytest.MonkeyPatch.context() as patch:
+        adapter = partial(puc_lib.PUAdapter, LogisticRegression(), n_folds=2)
+        patch.setattr(puc_lib, "AutoPUClassifier", adapter)
+        yield

@@ -1,7 +1,7 @@
-"""No slip loses a person's checks, or lets them bias the counts."""
+"""Answers that are typed into scores.csv, and not into a sheet, are used and never lost."""
 
-import os
 import shlex
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -10,148 +10,137 @@ import pytest
 
 from example.simulate import one_table
 from puc_lib._cli import main
-from puc_lib.tables import _output as output
 from puc_lib.tables import score_table
-from puc_lib.tables._commands import command
 from tests.tables.samples import LABEL, frames, save
 
-PUMPS = one_table()[:500]
-ANSWERS = np.where(PUMPS.pop("worn"), "yes", "no")
-FIRST = f"puc score 'my pumps.csv' --label {LABEL} --out results"
+pytestmark = pytest.mark.usefixtures("linear_model")
+
+PUMPS = one_table()[:300]
+WORN = PUMPS.pop("worn")
+ANSWERS = np.where(WORN, "yes", "no")
+RELEASED = Path(__file__).parent / "released"
 SCORES = Path("results/scores.csv")
+FIRST = "pumps.csv --audit 100"
+AGAIN = f"{SCORES} --checked found"
 
 
-def run(line):
-    return main(shlex.split(line)[1:])
+@pytest.fixture(autouse=True)
+def in_a_folder_with_the_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(tmp_path / "pumps.csv", PUMPS)
+    SCORES.parent.mkdir()
 
 
-def commands(text):
-    return [line for line in text.splitlines() if line.startswith("    puc score")]
+def run(words):
+    assert main(["score", *shlex.split(words), "--label", LABEL, "--out", "results"]) == 0
+    return read(SCORES)
 
 
-def read(path=SCORES):
+def read(path):
     return pd.read_csv(path, dtype=str, keep_default_na=False)
 
 
+def rescore(table, **options):
+    return score_table(table, label=LABEL, checked="found", **options)
+
+
 @pytest.fixture(scope="module")
-def first():
-    return score_table(PUMPS, label=LABEL)
+def checked(linear_model):
+    """The scores with the top 40 checked, and the result of scoring them again."""
+    scores = score_table(PUMPS, label=LABEL).scores
+    scores["found"] = np.where(scores["rank"].fillna(99) <= 40, ANSWERS, "")
+    return scores, rescore(scores)
 
 
-@pytest.fixture
-def sheet(first, tmp_path, monkeypatch):
-    """A folder with the table, and its scores with the top 40 checked but not yet saved."""
-    monkeypatch.chdir(tmp_path)
-    save(tmp_path / "my pumps.csv", PUMPS)
-    SCORES.parent.mkdir()
-    return first.scores.assign(found=np.where(first.scores["rank"].fillna(99) <= 40, ANSWERS, ""))
+def test_repeating_the_first_command_loses_no_answer(capsys):
+    scores = run(FIRST)
+    scores.insert(1, "found", np.where(scores["audit"] != "", ANSWERS, ""))
+    save(SCORES, scores)
+    assert (run(AGAIN)["rank"] == "").sum() == (PUMPS[LABEL] == "yes").sum() + 100
+    scores = run(f"{AGAIN} --audit 200")
+    scores["found"] = np.where(scores["audit"] != "", ANSWERS, "")
+    assert (scores["found"] != "").sum() == 200
+    typed = save(SCORES, scores).read_bytes()
+    capsys.readouterr()
+
+    run(FIRST)
+    (kept,) = (path for path in SCORES.parent.iterdir() if path.read_bytes() == typed)
+    assert str(kept) in capsys.readouterr().out
+    total = rescore(kept, out="results").total
+    assert total.low <= WORN.sum() <= total.high
 
 
-def test_the_first_command_does_not_erase_checks_and_says_what_to_run(sheet, capsys):
-    save(SCORES, sheet)
-    for _ in range(2):  # as typed, and as the next run wrote them
-        before = SCORES.read_bytes()
-        assert run(FIRST) == 1 and SCORES.read_bytes() == before
-        (advised,) = commands(capsys.readouterr().err)
-        assert run(advised) == 0 and read()["found"].tolist() == sheet["found"].tolist()
+def test_a_column_that_is_added_after_the_rank_is_no_feature_in_any_round(checked):
+    scores, expected = checked
+    result = rescore(
+        scores.assign(assigned_to=np.where(scores["rank"].fillna(999) <= 100, "a", ""))
+    )
+    for each in (result, rescore(result.scores)):
+        assert each.scores["rank"].equals(expected.scores["rank"])
+        assert "assigned_to" in each.scores and "assigned_to" in " ".join(each.notes)
+    kept = rescore(result.scores, keep=["assigned_to"]).columns.set_index("column")
+    assert kept.at["assigned_to", "features"] > 0
 
 
-@pytest.mark.parametrize("work", ["remarks", "marks", "semicolons", "another table"])
-def test_other_work_in_scores_csv_is_not_erased(work, sheet, capsys):
-    found = sheet.pop("found")
-    if work == "remarks":
-        sheet.insert(1, "remark", np.where(found == "yes", "rang twice", ""))
-    elif work == "marks":
-        sheet.loc[found == "yes", LABEL] = "yes"
-    else:
-        sheet.insert(1, "found", found)
-    sheet = sheet.drop(columns="site") if work == "another table" else sheet
-    save(SCORES, sheet.to_csv(index=False, sep=";" if work == "semicolons" else ","))
-    assert run(FIRST) == 1 and "would erase" in capsys.readouterr().err
+@pytest.mark.parametrize("written", ["{:.2E}", "-{:.3f}", "see note"])
+def test_an_earlier_score_is_no_feature_however_it_was_saved(written, checked):
+    scores, expected = checked
+    saved = save(SCORES, scores.assign(score=scores["score"].map(written.format)))
+    assert (
+        rescore(saved)
+        .scores[["score", "rank"]]
+        .equals(rescore(save(SCORES, scores)).scores[["score", "rank"]])
+    )
+    assert list(rescore(saved).scores) == list(expected.scores)
 
 
-def test_scores_without_work_or_whose_checks_are_in_the_input_are_replaced(sheet):
-    save(SCORES, sheet.drop(columns=["found", "site"]).rename(columns={LABEL: "other label"}))
-    assert run(FIRST) == 0 and run(FIRST) == 0
-    save(SCORES, sheet)
-    sheet.sort_values("rank").to_excel("checked.xlsx", index=False)
-    assert run(f"puc score checked.xlsx --label {LABEL} --out results --checked found") == 0
+def test_a_score_of_the_user_s_own_can_be_kept():
+    table = PUMPS.assign(score=PUMPS["vibration_mm_s"] ** 2, rank=1)
+    result = score_table(table, label=LABEL, keep=["score"])
+    assert result.columns.set_index("column").at["score", "features"] > 0
+    assert result.scores["score_input"].equals(table["score"])
 
 
-@pytest.mark.parametrize("place", [1, 9])
-def test_checks_that_are_not_named_stop_the_run(place, sheet, capsys):
-    sheet.insert(place, "found", sheet.pop("found"))
-    again = f"puc score {save(SCORES, sheet)} --label {LABEL} --out results"
-    assert run(again) == 1
-    assert commands(capsys.readouterr().err) == [f"    {again} --checked found"]
-    assert run(f"{again} --ignore found") == 0 and "found" in read()
+def test_answers_that_are_not_named_are_pointed_out_and_are_no_feature(checked):
+    result = score_table(checked[0], label=LABEL)
+    assert any("'found'" in note and "--checked" in note for note in result.notes)
+    assert result.scores["rank"].equals(checked[0]["rank"])
 
 
-def test_checks_whose_hits_were_marked_too_still_need_to_be_named(sheet):
-    sheet.loc[sheet["found"] == "yes", LABEL] = "yes"
-    scores = score_table(sheet, label=LABEL, checked="found").scores
-    with pytest.raises(ValueError, match="checked='found'"):
-        score_table(scores, label=LABEL)
+def test_ticks_that_became_question_marks_are_pointed_out(checked):
+    scores = checked[0].replace({"found": {"yes": "?"}})
+    n_lost = (scores["found"] == "?").sum()
+    assert any(f" {n_lost} " in text and "'?'" in text for text in rescore(scores).warnings)
 
 
-def test_a_target_s_checks_that_are_not_named_stop_the_run():
+def test_a_marked_row_that_is_answered_no_stays_a_hit_and_is_pointed_out():
+    result = rescore(PUMPS.assign(found=np.where(PUMPS.index < 100, "no", "")))
+    is_marked = PUMPS[LABEL] == "yes"
+    assert (result.scores["score"][is_marked] == 1).all()
+    assert any(text.startswith(f"{is_marked[:100].sum()} ") for text in result.warnings)
+
+
+def test_checked_rows_of_a_target_leave_the_list():
     train, target = frames()
-    scores = target.assign(score=range(60, 0, -1), rank=range(1, 61), found=["yes", "no", ""] * 20)
-    with pytest.raises(ValueError, match="checked='found'"):
-        score_table(train, scores, label=LABEL)
+    target["found"] = ["yes", "no", ""] * 20
+    scores = score_table(train, target, label=LABEL, checked="found").scores
+    assert scores["rank"].notna().equals(target["found"] == "")
+    assert scores["score"][:2].tolist() == [1, 0]
 
 
-def test_hits_without_their_misses_are_pointed_out_and_correct_nothing(sheet, first):
-    result = score_table(sheet.replace({"found": {"no": ""}}), label=LABEL, checked="found")
-    assert "Write no for each miss" in result.warnings[0] and result.prior == first.prior
-    unbroken = sheet.assign(found=np.where(sheet["rank"].fillna(99) <= 12, "yes", ""))
-    assert "each miss" not in str(score_table(unbroken, label=LABEL, checked="found").warnings)
+def test_a_table_with_nothing_left_to_rank_is_told_its_count():
+    with pytest.raises(ValueError, match=f"holds {WORN.sum()} hits"):
+        rescore(PUMPS.assign(found=ANSWERS))
 
 
-def test_the_advised_commands_lead_through_an_audit_saved_as_a_workbook(sheet, capsys):
-    assert run(FIRST + " --ignore last_note --missing -9999") == 0
-    _, count = commands(capsys.readouterr().out)
-    assert run(count) == 0
-    (again,) = commands(capsys.readouterr().out)
-    assert "--ignore last_note" in again and "--missing=-9999" in again
-    scores = pd.read_csv(SCORES)
-    scores["found"] = np.where(scores["audit"].notna(), ANSWERS, None)
-    scores.sort_values("rank").to_excel("scores.xlsx", index=False)
-    assert run(again.replace(str(SCORES), "scores.xlsx")) == 0
-    assert "rests on an audit of 100 rows" in capsys.readouterr().out
-    assert run(again) == 0 and "rests on an audit of 100 rows" in capsys.readouterr().out
-
-
-def test_a_command_drops_the_options_that_were_for_the_replaced_file():
-    options = {"train": "a", "target": "b", "label": "y", "out": "o", "types": {"z": "text"}}
-    line = command(options | {"encoding": "cp1250", "sheets": ["A", "B"]}, again=True)
-    ending = "--as z=text --encoding cp1250 --encoding utf-8 --sheet A"
-    assert line.strip() == f"puc score a {Path('o/scores.csv')} --label y --out o {ending}"
-
-
-def test_a_scores_file_of_release_0_2_0_opens_whole(sheet):
-    released = read(save(SCORES, (Path(__file__).parent / "released/scores.csv").read_bytes()))
-    assert run(f"puc score {SCORES} --label {LABEL} --out results --checked found") == 0
-    scores, checked = read(), released["found"] != ""
-    assert list(scores) == list(released) and scores.iloc[:, :-2].equals(released.iloc[:, :-2])
-    assert checked.sum() > 10 and (scores["rank"][checked] == "").all()
-
-
-@pytest.mark.parametrize("failing", [1, 2])
-def test_an_interrupt_leaves_a_whole_scores_file_and_nothing_hidden(failing, tmp_path, monkeypatch):
-    calls, replace = [], os.replace
-
-    def interrupted(*paths):
-        calls.append((tmp_path / "scores.csv").exists())
-        if len(calls) == failing:
-            raise KeyboardInterrupt
-        replace(*paths)
-
-    earlier = {name: "earlier" for name in ("scores.csv", "report.html")}
-    for name, text in earlier.items():
-        save(tmp_path / name, text)
-    monkeypatch.setattr(os, "replace", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        output.write_results(tmp_path, pd.DataFrame({"score": [0.5], "rank": [1]}), "page")
-    left = {path.name: path.read_text() for path in tmp_path.iterdir()}
-    assert all(calls) and left == [earlier, {"scores.csv": "score,rank\n0.5,1\n"}][failing - 1]
+@pytest.mark.parametrize("form", [1, 2])
+def test_a_released_scores_file_opens_whole(form):
+    released = read(shutil.copy(RELEASED / f"form-{form}.csv", SCORES))
+    result = rescore(SCORES, out="results", audit=0)
+    scores = read(SCORES)
+    own = [name for name in released if name not in ("score", "rank")]
+    assert list(scores) == list(released) and scores[own].equals(released[own])
+    is_checked = released["found"] != ""
+    assert is_checked.sum() > 10 and (scores["rank"][is_checked] == "").all()
+    if form == 2:  # an audit that was drawn after some checks, and then enlarged
+        assert result.total.low <= WORN.sum() <= result.total.high

@@ -7,21 +7,22 @@ import re
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from example.simulate import one_table, simulate
 from puc_lib import AutoPUClassifier, PUClassifier
 from puc_lib._cli import main
-from puc_lib._practice.default import blend
-from puc_lib.tables import _fitting, score_table
+from puc_lib.tables import score_table
 from puc_lib.tables._fitting import METHODS
 from tests.tables.samples import EXAMPLE, LABEL, frames, save
 
-QUICK = ["--prior", "30%"]
+QUICK = ["--prior", "45%", "--audit", "0"]
 PUMPS = one_table()[:600]
 WORN = PUMPS.pop("worn").to_numpy()
 MARKED = (PUMPS[LABEL] == "yes").to_numpy()
+SMALL = PUMPS[["vibration_mm_s", LABEL]][:100].assign(**{LABEL: WORN[:100] & (np.arange(100) < 70)})
 
 
 def score(folder, train=None, target=None, options=QUICK, out="out"):
@@ -56,7 +57,9 @@ def alone():
 
 @pytest.fixture(scope="module")
 def moved():
-    return score_table(EXAMPLE / "train.csv", EXAMPLE / "target.csv", label=LABEL)
+    return score_table(
+        EXAMPLE / "train.csv", EXAMPLE / "target.csv", label=LABEL, scenario="case-control"
+    )
 
 
 def test_one_table_ranks_its_unmarked_rows(alone):
@@ -67,37 +70,22 @@ def test_one_table_ranks_its_unmarked_rows(alone):
     assert (scores["score"][MARKED] == 1).all() and alone.scenario == "single-sample"
     assert sorted(scores["rank"].dropna()) == list(range(1, (~MARKED).sum() + 1))
     assert roc_auc_score(WORN[~MARKED], -scores["rank"][~MARKED].astype(int)) > 0.85
-    assert alone.hits.low <= WORN[scores["rank"].fillna(999) <= 40].sum() <= alone.hits.high
-    assert alone.scores["score"].mean() == pytest.approx(alone.prior)
 
 
-def test_two_files_find_the_worn_pumps_and_know_their_error(moved):
-    worn, ranks = simulate()[1]["worn"].to_numpy(), moved.scores["rank"].to_numpy(int)
-    truth = np.mean((ranks <= moved.n_called) != worn)
-    assert moved.error.low <= truth <= moved.error.high < 0.5 and truth < 0.25
-    assert moved.hits.low <= worn[ranks <= 100].sum() <= moved.hits.high
-    assert worn[ranks <= 50].mean() > 0.9 and moved.scenario == "case-control"
+def test_the_loop_counts_the_worn_pumps(tmp_path):
+    table = save(tmp_path / "pumps.csv", PUMPS)
+    assert command(table, "--out", tmp_path) == 0
+    sheet = pd.read_excel(tmp_path / "checks.xlsx")
+    sheet["found"] = sheet["pump_id"].isin(PUMPS["pump_id"][WORN])
+    sheet.to_excel(tmp_path / "checks.xlsx", index=False)
+    result = score_table(table, label=LABEL, out=tmp_path)
+    assert result.total.low <= WORN.sum() <= result.total.high < result.total.low + 90
+    assert result.hits.low <= WORN[result.top_rows.index].sum() <= result.hits.high
 
 
-@pytest.mark.parametrize("which", ["alone", "moved"])
-def test_the_figures_agree_with_the_scores_and_the_page(which, request):
-    result = request.getfixturevalue(which)
-    chances = result.scores.dropna(subset="rank").sort_values("rank")["score"].to_numpy()
-    assert result.hits.estimate == pytest.approx(chances[: result.top].sum())
-    assert result.random_hits == pytest.approx(result.top * chances.mean())
-    assert result.error.estimate == pytest.approx(np.minimum(chances, 1 - chances).mean())
-    assert result.n_called == np.sum(chances > 0.5)
-    first, line, *_ = str(result).splitlines()
-    assert result.total.estimate == pytest.approx(result.scores["score"].sum())
-    assert f"rows: {result.total.estimate:.0f} (" in first and "the marks alone" in first
-    assert all("upper bounds" in text and "too low" in text for text in (first, result.report))
-    estimate, low, high = map(float, re.findall(r"([\d.]+)%", line))
-    assert line.startswith("Prior:") and low <= estimate <= high
-    assert estimate == pytest.approx(100 * result.prior, abs=0.5)
-    assert f"About {result.hits.estimate:.0f} hits" in result.report
-    assert f"{LABEL}: yes" in result.report
-    headings = re.findall("<h2>(.*)</h2>", result.report)
-    assert headings == ["What to do", "How far to trust it", "Why these rows", "Method"]
+def test_two_files_find_the_worn_pumps(moved):
+    worn = simulate()[1]["worn"].to_numpy()
+    assert worn[moved.scores["rank"] <= 50].mean() > 0.9
 
 
 def test_the_reasons_are_the_true_ones_in_their_own_units(moved):
@@ -110,15 +98,6 @@ def test_the_reasons_are_the_true_ones_in_their_own_units(moved):
     assert site["target"] == (target["site"] == "coast").mean()
     dates = moved.moves.query("column == 'installed'")["values"]
     assert dates.str.fullmatch(r"20\d\d-\d\d-\d\d to 20\d\d-\d\d-\d\d").all()
-
-
-@pytest.mark.slow
-def test_the_seed_does_not_decide_the_prior_of_a_small_table(one_split, monkeypatch):
-    monkeypatch.setattr(_fitting, "MOST_SPLITS", one_split)
-    first, second = (score_table(PUMPS[:400], label=LABEL, seed=seed) for seed in (0, 3))
-    interval = first.prior_interval
-    assert abs(first.prior - second.prior) < (interval.high - interval.low) / 8
-    assert interval.low < WORN[:400].mean() < interval.high and first.prior == first.model.prior_
 
 
 def test_groups_reach_the_chosen_method(monkeypatch):
@@ -135,20 +114,31 @@ def test_groups_reach_the_chosen_method(monkeypatch):
 
 
 def test_a_frame_s_own_columns_keep_distinct_names():
-    table = PUMPS[:200].assign(score="a", score_input="b", audit="c")
+    table = SMALL.assign(score="a", score_input="b", audit="c")
     names = ["score_input_input", "score_input", "audit", "score", "rank"]
     assert list(score_table(table, label=LABEL).scores)[-5:] == names
     names[2] = "audit_input"
     assert list(score_table(table, label=LABEL, audit=20).scores)[-6:] == [*names, "audit"]
 
 
-def test_the_other_scenario_s_prior_is_what_it_would_give(moved):
-    other = score_table(
-        EXAMPLE / "train.csv", EXAMPLE / "target.csv", label=LABEL, scenario="single-sample"
-    )
-    said = re.search(r"assumed.*--scenario single-sample.* at ([\d.]+)%", str(moved))
-    assert float(said[1]) == pytest.approx(100 * other.prior, abs=1)
-    assert "assumed" not in str(other)
+@pytest.mark.parametrize("source", ["pandas", "polars", "parquet", "xlsx"])
+def test_long_ids_and_typed_columns_come_back_as_they_were(source, tmp_path):
+    first = 10**14 if source == "xlsx" else 10**18  # a workbook holds 15 digits
+    ids = [None, *range(first, first + 99)]
+    table = SMALL.assign(id=pd.array(ids, "Int64"), day=pd.Timestamp("2020-02-02"), size=2.125)
+    given = {"pandas": table, "polars": pl.from_pandas(table)}.get(source, tmp_path / f"t.{source}")
+    if source == "parquet":
+        table.to_parquet(given)
+    elif source == "xlsx":
+        table.to_excel(given, index=False)
+    scores = score_table(given, label=LABEL, out=tmp_path, audit=0).scores
+    assert scores["id"][1:].tolist() == ids[1:] and pd.isna(scores["id"][0])
+    assert (scores["day"] == table["day"]).all() and (scores["size"] == 2.125).all()
+    written = pd.read_csv(tmp_path / "scores.csv", dtype=str)
+    assert written["id"][1:].tolist() == list(map(str, ids[1:]))
+    assert set(written["size"]) == {"2.125"} and set(written["day"]) == {"2020-02-02"}
+    if source == "pandas":
+        assert scores[table.columns].equals(table)
 
 
 def test_the_model_is_set_beside_a_logistic_regression():
@@ -178,46 +168,9 @@ def test_other_methods_rank_one_table_too(method):
     assert roc_auc_score(WORN[~MARKED], -scores["rank"].astype(int)) > 0.75
 
 
-def test_the_same_file_twice_ranks_every_row_by_held_out_scores(alone):
-    twice = score_table(PUMPS, PUMPS, label=LABEL)
-    assert twice.prior == alone.prior and any("Leave out TARGET" in w for w in twice.warnings)
-    assert sorted(twice.scores["rank"]) == list(range(1, 601))
-    assert twice.scores["rank"][~MARKED].rank().tolist() == alone.scores["rank"].dropna().tolist()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("two_files", [False, True])
-def test_the_loop_runs_on_the_scores_file_itself(two_files, tmp_path):
-    table, worn = PUMPS, WORN
-    if two_files:
-        table = simulate()[1]
-        worn = table.pop("worn").to_numpy()
-    truth = dict(zip(table["pump_id"], np.where(worn, "yes", "no"), strict=True))
-    train, path = [EXAMPLE / "train.csv"] * two_files, tmp_path / "scores.csv"
-    assert command(*train, save(tmp_path / "pumps.csv", table), "--out", tmp_path) == 0
-    for n_checked in (40, 80):
-        sheet = pd.read_csv(path).sort_values("rank")  # as one would in a spreadsheet
-        sheet.loc[sheet["rank"] <= 40, "found"] = sheet["pump_id"].map(truth)
-        sheet.to_csv(path, index=False)
-        assert command(*train, path, "--out", tmp_path, "--checked", "found") == 0
-        again = pd.read_csv(path)
-        assert list(again) == [*table, "found", "score", "rank"] and len(again) == len(table)
-        checked = again[again["found"].notna()]
-        assert len(checked) == n_checked and checked["rank"].isna().all()
-        assert checked["score"].tolist() == (checked["found"] == "yes").tolist()
-        page = (tmp_path / "report.html").read_text(encoding="utf-8")
-        assert not any(pump in page for pump in checked["pump_id"])
-    left = again[again["rank"].notna()]
-    assert left["score"].sum() == pytest.approx(
-        (left["pump_id"].map(truth) == "yes").sum(), rel=0.5
-    )
-
-
-def test_checks_of_the_target_overrule_the_model(moved):
-    target = pd.read_csv(EXAMPLE / "target.csv")
-    target["found"] = np.where(moved.scores["rank"].to_numpy(int) <= 60, "no", "")
-    result = score_table(EXAMPLE / "train.csv", target, label=LABEL, checked="found", prior=0.22)
-    assert result.hits.high < min(20, moved.hits.low)
+def test_the_same_rows_twice_are_one_table(alone):
+    twice = score_table(PUMPS, PUMPS.drop(columns=LABEL), label=LABEL)
+    assert twice.scores["rank"].array.equals(alone.scores["rank"].array) and twice.moves is None
 
 
 def test_rows_that_are_repeated_or_grouped_are_held_out_together(alone):
@@ -231,12 +184,11 @@ def test_rows_that_are_repeated_or_grouped_are_held_out_together(alone):
     assert score_table(visits, label=LABEL, group="who").pu_auc["model"] < 0.65
 
 
-@pytest.mark.parametrize("n_files", [1, 2])
-def test_a_run_fits_the_default_model_once_for_each_file(n_files, monkeypatch):
-    fits, fit_trees = [], blend._fit_trees
-    monkeypatch.setattr(blend, "_fit_trees", lambda *a: fits.append(1) or fit_trees(*a))
-    score_table(*frames()[:n_files], label=LABEL)
-    assert len(fits) == n_files
+def test_a_run_fits_the_default_model_once(monkeypatch):
+    fits, fit = [], AutoPUClassifier.fit
+    monkeypatch.setattr(AutoPUClassifier, "fit", lambda *a, **k: fits.append(1) or fit(*a, **k))
+    score_table(*frames(), label=LABEL)
+    assert len(fits) == 1
 
 
 @pytest.mark.slow
@@ -257,7 +209,8 @@ def test_options_reach_the_reader_and_the_target_may_follow_them(tmp_path, capsy
     options = ["--as", "last_note=category", "--missing", "site=coast", "--top", "7"]
     assert command(train, "--out", tmp_path, target, *options) == 0
     said = capsys.readouterr().out
-    assert "category: 'site', 'last_note'" in said and "top 7:" in said and "60 target rows" in said
+    assert "category: 'site', 'last_note'" in said and "60 target rows" in said
+    assert (pd.read_excel(tmp_path / "checks.xlsx")["audit"].isna()).sum() <= 7
 
 
 @pytest.mark.slow
@@ -271,7 +224,7 @@ def test_another_way_of_saving_gives_the_same_scores(tmp_path):
     score(tmp_path, options=[], out="plain")
     score(tmp_path, *map(german, frames()), options=[], out="german")
     plain, other = (rows(tmp_path / out / "scores.csv") for out in ("plain", "german"))
-    assert [row[-2:] for row in plain] == [row[-2:] for row in other]
+    assert [row[-3:] for row in plain] == [row[-3:] for row in other]
 
 
 def test_users_text_stays_text(tmp_path):
@@ -306,15 +259,10 @@ def test_an_input_is_never_overwritten(name, tmp_path, capsys):
     assert target.read_bytes() == before
 
 
-def test_a_user_s_own_ranking_is_not_taken_for_an_earlier_run(tmp_path):
-    score(tmp_path, target=frames()[1].assign(score=range(60, 0, -1), rank=range(1, 61)))
-    assert rows(tmp_path / "out" / "scores.csv")[0][-4:-2] == ["score_input", "rank_input"]
-
-
 @pytest.mark.parametrize(
     "options, message",
     [
-        (["--scenario", "single-sample", "--prior", "0.1"], "labelled rows alone"),
+        (["--prior", "0.1"], "labelled rows alone"),
         (["--method", "pu", "--target-prior", "0.4"], "no use of a target prior"),
         (["--ignore", "sites"], "Did you mean 'site'"),
         (["--checked", "found"], "no column 'found'"),
@@ -342,16 +290,15 @@ def test_the_folder_is_checked_before_the_fit(tmp_path, monkeypatch, capsys):
 
 
 def test_the_target_prior_sets_the_mean_score():
-    result = score_table(*frames(), label=LABEL, target_prior=0.25, scenario="single-sample")
+    result = score_table(*frames(), label=LABEL, target_prior=0.25)
     assert result.scores["score"].mean() == pytest.approx(0.25)
-    assert result.random_hits == pytest.approx(0.25 * result.top)
 
 
 def test_a_target_in_other_units_is_explained_in_plain_words():
     x = np.random.default_rng(0).normal(size=60).round(2)
     train, target = pd.DataFrame({"x": x, LABEL: x > 0.3}), pd.DataFrame({"x": x + 900})
     with pytest.raises(ValueError, match="both files use the same units"):
-        score_table(train, target, label=LABEL, method="puc", prior=0.3)
+        score_table(train, target, label=LABEL, method="puc", prior=0.6)
 
 
 def test_a_target_of_ten_equal_rows_still_gets_a_report():
