@@ -1,8 +1,10 @@
-"""The counts that ``puc score`` gives, against the truth on the real tasks.
+"""The counts that ``puc score`` gives after an audit, against the truth.
 
-Each draw has up to 4,000 rows of each side of a task, and half the source's positives are marked:
-at random, or the half that a logistic regression on the true classes finds most obvious. It needs
-the real data. No audit changes a fit, so many audits share one.
+``counts`` is on the real tasks, and needs their data. Each draw has up to 4,000 rows of each side,
+and half of the source's positives are marked: at random, or the half that a logistic regression on
+the true classes finds most obvious. No audit changes a fit, so many audits share one.
+
+``counts_hidden`` is on simulated lists, with hits where the ranking is sure that there are none.
 """
 
 import copy
@@ -10,100 +12,145 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.common import report
 from puc_lib import benchmark
-from puc_lib.tables._audit import draw_audit
+from puc_lib.metrics import Estimate
+from puc_lib.tables._audit import Count, draw_audit
 from puc_lib.tables._checks import Answers
 from puc_lib.tables._fitting import Fits, Request
 from puc_lib.tables._listing import Listing
 from puc_lib.tables._problem import Problem
 
-SEEDS = range(3)  # the constants were set on seeds from 100 up, and on these tasks alone
-SEEN = ("mortality", "spam", "hotel", "diamonds")
-CHECKS, AUDITS = 100, 20
-REQUEST = Request(scenario="single-sample")
+SEEDS = range(2)  # the method was developed on seeds from 100 up
+AUDITS_OF_A_DRAW = 15
+SIZE = 100  # of an audit, and of the top of a list
+ROWS = 5000  # of a simulated list
+AUDITS_OF_A_CASE = 400
+# The share of sure hits at the top, the share of hidden hits, and where in the list those begin.
+HIDDEN = {
+    "5% sure, 2% hidden anywhere": (0.05, 0.02, 0.05),
+    "5% sure, 2% hidden in the lower half": (0.05, 0.02, 0.5),
+    "20% sure, 5% hidden in the lower half": (0.2, 0.05, 0.5),
+}
+FORMS = {
+    "Audits": "{:.0f}",
+    "Total: coverage": "{:.1%}",
+    "Total: width": "{:.3f}",
+    "Total: off by": "{:.3f}",
+    "Top 100: coverage": "{:.1%}",
+    "Top 100: width": "{:.0f}",
+    "Error: coverage": "{:.1%}",
+}
 
 
 def draw(task: str, seed: int) -> Iterator[tuple[str, Problem, np.ndarray]]:
     """For each kind of marks, one table and then two files, with the scored rows' truth."""
     trial = benchmark.load_task(task).draw(seed)
-    (X, fair), truth = trial.pu_data(), trial.pn_data()[1] == 1
+    X, fair = trial.pu_data()
+    truth = trial.pn_data()[1] == 1
     encoded = Problem(X.assign(marked=fair), None, "marked").X
     ease = LogisticRegression(max_iter=1000).fit(encoded, truth).decision_function(encoded)
-    sides = (None, truth), (trial.target, np.asarray(trial.target_labels) == 1)
-    for name, marks in (("Fair", fair), ("Obvious", truth & (ease >= np.median(ease[truth])))):
-        for target, scored in sides:
-            yield name, Problem(X.assign(marked=marks), target, "marked"), scored
+    obvious = truth & (ease >= np.median(ease[truth]))
+    for name, marks in (("Fair", fair), ("Obvious", obvious)):
+        table = X.assign(marked=marks)
+        yield name, Problem(table, None, "marked"), truth
+        yield name, Problem(table, trial.target, "marked"), np.asarray(trial.target_labels) == 1
 
 
-def lists(problem: Problem, fits: Fits, truth: np.ndarray) -> Iterator[tuple[str, Listing]]:
-    """The first list, the list after checking its top, and those after each of many audits."""
-    blank = Answers(problem)
-    yield "none", (first := Listing(problem, blank, fits, REQUEST))
-    order, checks = first.order, np.full(len(truth), np.nan)
-    checks[order[:CHECKS]] = truth[order[:CHECKS]]
+def answered(problem: Problem, truth: np.ndarray, rows: np.ndarray) -> Answers:
+    """What is known once these rows of the scored table have been checked."""
     checked = copy.copy(problem)
-    checked.checked_target = checks  # with one table, these are its own
-    answers = Answers(checked)
-    refitted = fits if problem.target else Fits(checked, answers, REQUEST)
-    yield f"top {CHECKS}", Listing(checked, answers, refitted, REQUEST)
-    for seed in range(AUDITS):
-        answers = copy.deepcopy(blank)
-        answers.audit[order] = draw_audit(first.chances[order], blank.audit[order], CHECKS, seed)
-        answers.found = np.where(np.isnan(answers.audit), blank.found, truth)
-        answers.n_audited = CHECKS
-        yield f"audit of {CHECKS}", Listing(problem, answers, fits, REQUEST)
+    checked.checks = [*problem.checks[:-1], np.where(rows, truth, np.nan)]
+    return Answers(checked, None)
 
 
-def judge(listing: Listing, truth: np.ndarray) -> dict[str, float]:
-    if listing.gain is None or not listing.total or not listing.error:
-        return {}
-    (total, low, high), (hits, fewest, most, _) = listing.total, listing.gain.loc[listing.top]
-    listed = truth[listing.order]
-    found, wrong = (
-        listed[: listing.top].sum(),
-        listed != (np.arange(len(listed)) < listing.n_called),
-    )
+def audits(problem: Problem, truth: np.ndarray, seed: int) -> Iterator[tuple[str, Listing]]:
+    """The list after each of many audits, without and with the answers for its top rows."""
+    blank = Answers(problem, None)
+    fits = Fits(problem, blank.training, Request())
+    top = np.zeros(len(truth), bool)
+    top[Listing(blank, fits, Request()).order[:SIZE]] = True
+    refitted = fits
+    if not problem.target:  # checks of the training rows move the prior
+        refitted = Fits(problem, answered(problem, truth, top).training, Request())
+
+    for k in range(AUDITS_OF_A_DRAW):
+        request = Request(audit=SIZE, seed=AUDITS_OF_A_DRAW * seed + k)
+        draws = Listing(blank, fits, request).draws
+        drawn = draws[0].stands_for > 0
+        for name, rows, model in (("Audit", drawn, fits), ("Audit and top", drawn | top, refitted)):
+            answers = answered(problem, truth, rows)
+            answers.draws = draws
+            answers.finished = draws
+            answers.drawn = drawn
+            yield name, Listing(answers, model, Request())
+
+
+def judge(
+    gain: pd.DataFrame, error: Estimate, n_called: int, listed: np.ndarray, n_rows: int
+) -> dict[str, float]:
+    """Set the figures beside the truth of the ``listed`` rows, in a table of ``n_rows``."""
+    whole = gain.iloc[-1]
+    top = gain.loc[SIZE]
+    wrong = np.mean(listed != (np.arange(len(listed)) < n_called))
     return {
-        "Share off by": abs(total - truth.sum()) / len(truth),
-        "Width": (high - low) / len(truth),
-        "Holds": float(low <= truth.sum() <= high),
-        "Hits off by": abs(hits - found),
-        "Hits hold": float(fewest <= found <= most),
-        "Error holds": float(listing.error.low <= wrong.mean() <= listing.error.high),
+        "Total: coverage": float(whole.low <= listed.sum() <= whole.high),
+        "Total: width": (whole.high - whole.low) / n_rows,
+        "Total: off by": abs(whole.estimate - listed.sum()) / n_rows,
+        "Top 100: coverage": float(top.low <= listed[:SIZE].sum() <= top.high),
+        "Top 100: width": top.high - top.low,
+        "Error: coverage": float(error.low <= wrong <= error.high),
     }
 
 
+def real_runs() -> Iterator[dict]:
+    for place, task in enumerate(benchmark.TASKS["real"]):
+        for seed in SEEDS:
+            for marks, problem, truth in draw(task, seed):
+                files = "Two" if problem.target else "One"
+                for checks, ours in audits(problem, truth, len(SEEDS) * place + seed):
+                    listed = truth[ours.order]
+                    figures = judge(ours.gain, ours.error, ours.n_called, listed, len(truth))
+                    yield {"Files": files, "Marks": marks, "Checks": checks} | figures
+
+
+def simulated_lists() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """For each case, the model's log-odds and the true chances, down the ranking."""
+    depth = np.arange(ROWS) / ROWS
+    log_odds = np.linspace(1, -8.7, ROWS)
+    yield f"Right chances, {expit(log_odds).mean():.0%} hits", log_odds, expit(log_odds)
+    for name, (sure, hidden, start) in HIDDEN.items():
+        chances = np.where(depth < sure, 1, hidden / (1 - start) * (depth >= start))
+        yield name, np.where(depth < sure, 5, -6) - depth, chances
+
+
+def simulated_runs() -> Iterator[dict]:
+    rng = np.random.default_rng(0)
+    for name, log_odds, chances in simulated_lists():
+        for _ in range(AUDITS_OF_A_CASE):
+            truth = rng.random(ROWS) < chances
+            stands_for = draw_audit(expit(log_odds), SIZE, rng)
+            count = Count(log_odds, np.where(stands_for > 0, truth, np.nan), stands_for)
+            n_called = np.sum(count.chances > 0.5)
+            listed = truth[stands_for == 0]
+            figures = judge(count.gain(), count.error(n_called), n_called, listed, ROWS)
+            yield {"List": name} | figures
+
+
 def summarise(runs: pd.DataFrame, by: list[str]) -> list[dict[str, str]]:
-    forms = ["{:.3f}", "{:.2f}", "{:.0%}", "{:.0f}", "{:.0%}", "{:.0%}"]
-    means = runs.groupby(by, sort=False).mean(numeric_only=True)
-    return (
-        means.transform(dict(zip(means, (f.format for f in forms), strict=True)))
-        .reset_index()
-        .to_dict("records")
-    )
+    groups = runs.groupby(by, sort=False)
+    means = groups.mean().assign(Audits=groups.size())
+    cells = {name: means[name].map(form.format) for name, form in FORMS.items()}
+    return pd.DataFrame(cells).reset_index().to_dict("records")
 
 
 def main() -> None:
-    rows = [
-        {"task": task, "Files": "Two" if problem.target else "One", "Marks": marks, "Checks": name}
-        | judge(listing, truth)
-        for task in benchmark.TASKS["real"]
-        for seed in SEEDS
-        for marks, problem, truth in draw(task, seed)
-        for name, listing in lists(problem, Fits(problem, Answers(problem), REQUEST), truth)
-    ]
-    runs = pd.DataFrame(rows)
-    report(
-        "counts",
-        summarise(
-            runs.sort_values(["Files", "Marks"], kind="stable"), ["Files", "Marks", "Checks"]
-        ),
-    )
-    audits = runs[runs["Checks"].str.startswith("audit") & (runs["Files"] == "Two")]
-    report("counts_unseen", summarise(audits[~audits["task"].isin(SEEN)], ["Marks"]))
+    report("counts_hidden", summarise(pd.DataFrame(simulated_runs()), ["List"]))
+    by = ["Files", "Marks", "Checks"]
+    report("counts", summarise(pd.DataFrame(real_runs()).sort_values(by), by))
 
 
 if __name__ == "__main__":

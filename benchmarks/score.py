@@ -34,7 +34,7 @@ def run(folder: Path) -> None:
 
     AutoPUClassifier.fit = timed_fit
     files = map(str, sorted(folder.glob("*.csv")))
-    options = ["--label", "marked", "--scenario", "single-sample", "--out", str(folder / "out")]
+    options = ["--label", "marked", "--out", str(folder / "out")]
     if main(["score", *files, *options]):
         sys.exit(1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
