@@ -128,7 +128,7 @@ class Answers:
             self._consider(np.where(was_listed, stands_for, np.nan), self.size)
         if folder is None:
             return
-        recorded = set()
+        recorded: set[str] = set()
         for by_key, size in folder.state.draws:
             self._consider(folder.by_row(pd.Series(by_key)), size)
             recorded.update(by_key)

@@ -93,7 +93,7 @@ def _n_skipped(answers: Answers, ranking: np.ndarray) -> int:
     n_checked_since = max(round(n_listed_then) - np.sum(answers.left | answers.drawn), 0)
     is_unaudited = (answers.left | np.isfinite(answers.checks)) & ~answers.drawn
     first_rows = ranking[is_unaudited[ranking]][:n_checked_since]
-    return answers.left[first_rows].sum()
+    return int(answers.left[first_rows].sum())
 
 
 def usual_audit(n_listed: int) -> int:

@@ -32,6 +32,9 @@ class Problem:
     target : None with one table, or if the second holds the very rows of the first
     """
 
+    checks: list[np.ndarray]
+    groups: np.ndarray | None
+
     def __init__(self, train: Source, target: Source | None, label: str, **options: Any) -> None:
         decimal = options.get("decimal")
         date_order = options.get("date_order")
