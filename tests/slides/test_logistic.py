@@ -142,9 +142,9 @@ def test_probability_columns_follow_classes_when_the_positive_label_sorts_first(
     X, s = draw("case-control")
     expected = PULogisticRegression(prior=PRIOR).fit(X, s).predict_proba(X)[:, 1]
     model = PULogisticRegression(prior=PRIOR, pos_label="seen")
-    with pytest.warns(UserWarning, match="not sorted"):
-        model.fit(X, np.where(s, "seen", "unknown"))
-    assert_allclose(model.predict_proba(X)[:, list(model.classes_).index("seen")], expected)
+    model.fit(X, np.where(s, "seen", "unknown"))
+    assert list(model.classes_) == ["seen", "unknown"]
+    assert_allclose(model.predict_proba(X)[:, 0], expected)
     assert_array_equal(model.predict(X) == "seen", expected > 0.5)
 
 
