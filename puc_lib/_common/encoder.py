@@ -308,11 +308,15 @@ class _Column:
 
 
 def lacks_new_marks(dates: pd.Series, marks: np.ndarray) -> bool:
-    """Whether too many rows are newer than the last mark for chance to have left them unmarked."""
+    """Whether too many rows are newer than the last mark for chance to have left them unmarked.
+
+    They are judged by the rate of the last few marks, since marks that fade out are a true trend.
+    """
     days = columns.as_days(dates)
-    last = days[marks].max()
-    n_older = max(np.sum(days <= last), 1)
-    return np.sum(days > last) * days[marks].count() / n_older > OVERDUE
+    latest = days[marks].nlargest(OVERDUE)
+    is_late = days.between(latest.min(), latest.max())
+    rate = np.sum(is_late & marks) / max(is_late.sum(), 1)
+    return np.sum(days > latest.max()) * rate > OVERDUE
 
 
 def _warn(name: Any, cells: pd.Series, fault: str) -> None:

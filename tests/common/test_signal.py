@@ -84,7 +84,8 @@ def test_a_date_is_no_trend_where_the_newest_rows_have_no_marks():
         late = TableEncoder().fit(table, marks * (days < 300))
     assert late.get_feature_names_out().tolist() == ["joined at a weekend"]
     stated = TableEncoder({"joined": "date"}).fit(table, marks * (days < 300))
-    for encoder in (stated, TableEncoder().fit(table, marks)):
+    fading = TableEncoder().fit(table, rng.random(600) < np.exp(-((days / 250) ** 2)))
+    for encoder in (stated, fading, TableEncoder().fit(table, marks)):
         assert "joined" in encoder.get_feature_names_out()
 
 
