@@ -2,7 +2,8 @@
 
 ``shift_headroom`` was developed on the tilted tables of ``gains``. The test was fixed beforehand:
 on the twenty other tasks of ``UNSEEN``, the correlation between a line's mean headroom and the mean
-gain of the library's PUc line over its PU line should be 0.8 or more.
+gain of the library's PUc line over its PU line should be 0.8 or more. It fell short, and
+``true_headroom`` was added afterwards to find out why.
 """
 
 import warnings
@@ -10,7 +11,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.pipeline import make_pipeline
 
 from puc_lib import (
@@ -66,6 +67,22 @@ def unseen_trial(task: str, seed: int) -> list[Row]:
     return [errors | {"headroom": headroom_of(line_of(trial), trial)}]
 
 
+def true_trial(task: str, seed: int) -> list[Row]:
+    """What the headroom estimates, from true classes, and the prior of each side."""
+    table, end = task.split("/")
+    trial = tilts.tilted_trial(table, end, seed)
+    line = line_of(trial)
+    line.fit(trial.unlabelled, trial.hidden_labels)
+    from_source = trial.error(line.decision_function(trial.test))
+    line.fit(trial.target, trial.target_labels)
+    from_target = trial.error(line.decision_function(trial.test))
+    return [{"true_headroom": round(from_source - from_target, 4), **priors_of(trial)}]
+
+
+def priors_of(trial: Trial) -> Row:
+    return {"prior": round(trial.prior, 4), "target_prior": round(trial.target_prior, 4)}
+
+
 def real_trial(trial: Trial) -> list[Row]:
     """The same for a real shift. The errors of its kernel models are in ``real_shifts``."""
     trial = trial.transformed(TableEncoder().fit(trial.pu_data()[0]).transform)
@@ -80,19 +97,22 @@ def real_trial(trial: Trial) -> list[Row]:
 
 
 def remedies_trial(cell: str, seed: int) -> list[Row]:
-    """The default model, and a line fitted to its probabilities at the target's rows."""
+    """A line's headroom, and the errors of the default and of a line fitted to its probabilities.
+
+    That line is fitted at the target's rows.
+    """
     table, end, _, _ = cell.split("/")
     trial = tilts.tilted_trial(table, end, seed)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "A prior of")
         default = benchmark.fit(AutoPUClassifier(), trial, priors="source")
-    chances = default.predict_proba(trial.target)
-    twice, classes = np.tile(trial.target, (2, 1)), np.repeat([0, 1], len(chances))
-    line = RidgeClassifier().fit(twice, classes, sample_weight=chances.T.ravel())
-    return [
-        {"method": name, "error": round(trial.error(model.decision_function(trial.test)), 4)}
-        for name, model in {"Auto": default, "target's line": line}.items()
-    ]
+    line = Ridge().fit(trial.target, 2 * default.predict_proba(trial.target)[:, 1] - 1)
+    row = {
+        "auto": round(trial.error(default.decision_function(trial.test)), 4),
+        "targets_line": round(trial.error(line.predict(trial.test)), 4),
+        "headroom": headroom_of(line_of(trial), trial),
+    }
+    return [row | priors_of(trial)]
 
 
 def report(frame: pd.DataFrame) -> str:
@@ -106,16 +126,27 @@ def report(frame: pd.DataFrame) -> str:
 
 
 USUAL = f"/{tilts.STRENGTH}/{tilts.ROWS}"
+UNSEEN_TASKS = tuple(f"{table}/{end}" for table in UNSEEN for end in tilts.ENDS)
+UNSEEN_FILES = files_of([*LARGE_TABLES, "comp-rec"]) + paper.files("table1")
 EXPERIMENTS = (
     Experiment(
         "headroom",
         "shift_headroom against the gain from weights, on tasks that had no part in its design",
-        tuple(f"{table}/{end}" for table in UNSEEN for end in tilts.ENDS),
+        UNSEEN_TASKS,
         unseen_trial,
         15,
         {"strength": tilts.STRENGTH, "rows": tilts.ROWS},
-        files_of([*LARGE_TABLES, "comp-rec"]) + paper.files("table1"),
+        UNSEEN_FILES,
         report,
+    ),
+    Experiment(
+        "true_headroom",
+        "A line's headroom by the true classes, on the trials of headroom",
+        UNSEEN_TASKS,
+        true_trial,
+        15,
+        files=UNSEEN_FILES,
+        seed_name="headroom",
     ),
     Experiment.on_tasks(
         "real_headroom",
