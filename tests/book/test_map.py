@@ -4,7 +4,7 @@ import pytest
 
 from tests.book.test_links import parsed
 
-SECTIONS = "1 2 2.1 2.2 2.3 3 3.1 3.2 3.3 3.4 4 4.1 4.2 4.3 4.4 5".split()
+SECTIONS = [1, 2, 2.1, 2.2, 2.3, 3, 3.1, 3.2, 3.3, 3.4, 4, 4.1, 4.2, 4.3, 4.4, 5]
 SLIDES = [
     "PU data",
     "Two scenarios",
