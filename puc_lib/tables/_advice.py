@@ -13,7 +13,6 @@ from puc_lib.tables._listing import combined, usual_audit
 
 FEW_ROWS = 50  # a share measured on fewer rows has a 95% range of over 14 points each way
 SOME_OUTSIDE = 0.1  # ten times the share that looks new when nothing has moved
-MOST_NAMED = 3  # columns with one fault
 
 
 def percent(share: float) -> str:
@@ -27,8 +26,7 @@ def _counted(hits: Estimate) -> str:
 
 def _ignore(name: str) -> str:
     """The option that leaves a column out, as it may be pasted into a shell."""
-    separator = "=" if name.startswith("-") else " "
-    return f"--ignore{separator}{shlex.quote(name if name.isprintable() else fold(name))}"
+    return f"--ignore={shlex.quote(name if name.isprintable() else fold(name))}"
 
 
 def known(run: Run) -> str:
@@ -70,13 +68,13 @@ def next_step(run: Run, sheets: list[str] | None) -> str:
     if not n_drawn:
         size = usual_audit(len(listing.order))
         option = f"audit={size}" if sheets is None else f"--audit {size}"
-        return f"Check rows from rank 1 down. To count the hits, draw an audit with {option}."
+        return f"To find hits, check rows from rank 1 down. To count them, draw an audit with {option}."
 
-    task = "To find more hits, check rows from rank 1 down."
+    task = "To find hits, check rows from rank 1 down."
     if len(listing.draws) > len(run.answers.finished):
         n_blank = np.count_nonzero(combined(listing.draws)[listing.order])
-        task = (
-            f"For {'a narrower' if listing.total else 'the'} count, check every row that has a "
+        task += (
+            f" For {'a narrower' if listing.total else 'the'} count, check every row that has a "
             f"number in the column audit ({n_blank:,} of {n_drawn:,} are left)."
         )
     if sheets is None:
@@ -99,8 +97,8 @@ def next_step(run: Run, sheets: list[str] | None) -> str:
 
 def doubts(run: Run) -> list[str]:
     """Reasons to distrust the result, in plain words, the gravest first."""
-    found = run.answers.warnings + _of_the_checks(run)
-    for name in leaking_columns(run.problem)[:MOST_NAMED]:
+    found = _of_the_checks(run)
+    for name in leaking_columns(run.problem):
         found.append(
             f"Column {quote(name)} gives the marks away: alone, it tells marked from unmarked rows "
             f"almost perfectly. If it was filled in because of the mark, add {_ignore(name)} to "
@@ -111,7 +109,7 @@ def doubts(run: Run) -> list[str]:
 
 def _of_the_checks(run: Run) -> list[str]:
     answers = run.answers
-    found = []
+    found = list(answers.warnings)
     if answers.is_outdated and not answers.finished:
         found.append(
             "An earlier audit does not stand for this list: too many rows have been added, "

@@ -38,7 +38,7 @@ class Answers:
     """
 
     def __init__(self, problem: Problem, folder: Folder | None) -> None:
-        self.warnings = [*folder.warnings] if folder else []
+        self.warnings: list[str] = []
         checks = [given.copy() for given in problem.checks]
         for table in problem.tables:
             self._warn_of_question_marks(table, problem.checked)
@@ -81,6 +81,7 @@ class Answers:
         """Enter each answer in the ``checks`` of every table that has its row."""
         places: dict[tuple[int, int], str] = {}
         homeless = set()
+        self.warnings += folder.warnings
         for sheet in folder.sheets:
             self._warn_of_question_marks(sheet.table, "found")
             answers = sheet.entries.dropna(subset="found")

@@ -44,7 +44,7 @@ def effects(problem: Problem, listing: Listing, fits: Fits, seed: int) -> pd.Dat
 
     # Only the columns in which some group of values stands out most are tried.
     candidates = []
-    for name in dict.fromkeys(problem.sources.tolist()):
+    for name in pd.unique(problem.sources):
         groups = _groups(problem.frame_scored[name].iloc[rows], problem.kinds[name])
         if not groups.empty:
             leads = above_mean @ groups / np.sqrt(groups.sum())
@@ -97,7 +97,7 @@ def leaking_columns(problem: Problem) -> list[str]:
     y = problem.y[rows]
     tree = DecisionTreeClassifier(min_samples_leaf=2, max_leaf_nodes=LEAK_LEAVES, random_state=0)
     found = []
-    for name in dict.fromkeys(problem.sources.tolist()):
+    for name in pd.unique(problem.sources):
         features = X[:, problem.sources == name]
         chances = tree.fit(features[::2], y[::2]).predict_proba(features[1::2])[:, 1]
         if roc_auc_score(y[1::2], chances) > LEAK_AUC:

@@ -92,9 +92,10 @@ class Fits:
         entries = tabulate(samples)
         self._folds = entries.fold_keys[entries.entry_of] % FOLDS
         plain = self._held_out(self._fit_plain)
-        self.model = self.auto
-        held_out = self.auto.held_out_decision_
-        if request.method != "auto":
+        if request.method == "auto":
+            self.model = self.auto
+            held_out = self.auto.held_out_decision_
+        else:
             self.model = self._fit_chosen(np.arange(len(y)))
             held_out = self._held_out(self._fit_chosen)
 
@@ -151,9 +152,7 @@ class Fits:
         # In a single sample, a part with more than its share of labels has more positives too.
         whole = Design.of(problem.y, request.scenario)
         part = Design.of(problem.y[rows], request.scenario)
-        prior = self.auto.prior_
-        if part.floor != whole.floor:
-            prior = part.prior(whole.hidden(prior))
+        prior = part.prior(whole.hidden(self.auto.prior_))
         # The ridge is the logistic model's: the features of one category column are collinear.
         model = _estimator(request.method, request, prior=prior, ridge=1 / len(rows))
         shifted = {"X_target": problem.X_scored} if has_fit_parameter(model, "X_target") else {}

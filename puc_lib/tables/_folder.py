@@ -4,7 +4,6 @@ The check sheets are the user's, and are never changed. The scores, the report a
 ours, and one of those is replaced only if it holds what we last wrote.
 """
 
-import filecmp
 import hashlib
 import json
 import re
@@ -61,19 +60,17 @@ class Folder:
         """Refuse a folder that cannot take the results. Nothing is created."""
         out = self.path.resolve()
         nearest = next(folder for folder in (out, *out.parents) if folder.exists())
-        if not nearest.is_dir():
-            raise ValueError(f"{nearest} is a file, so it cannot hold results. Choose a folder.")
         try:
             tempfile.TemporaryFile(dir=nearest).close()
         except OSError as error:
-            raise ValueError(f"Cannot write in {nearest}: {error.strerror}.") from error
+            raise ValueError(
+                f"Cannot write in {nearest}: {error.strerror}. Choose another folder."
+            ) from error
         # An earlier scores.csv that is scored again is the one input whose rows are written back.
         inputs = self._inputs[:-1] if self._problem.results else self._inputs
         for path in (out / SCORES, out / REPORT):
             if path in inputs:
                 raise ValueError(f"{path} is an input, so it must stay. Choose another folder.")
-            if path.is_dir():
-                raise ValueError(f"{path} is a folder. Move it, or write somewhere else.")
 
     def lock(self) -> FileLock:
         """A second run into the folder waits for this lock, and then sees what the first wrote."""
@@ -142,16 +139,18 @@ class Folder:
 
     def write(self, scores: str, report: str) -> list[str]:
         """Replace our files. Any that we did not write is kept, and a sentence says where."""
-        contents = {SCORES: scores.encode(), REPORT: report.encode()}
         # The slow part comes first, so that no time passes between comparing and replacing.
         with tempfile.TemporaryDirectory(prefix=".", dir=self.path) as ready:
-            for name, content in contents.items():
-                write_atomically(Path(ready, name), content)
+            new_scores = Path(ready, SCORES)
+            new_report = Path(ready, REPORT)
+            write_atomically(new_scores, scores)
+            write_atomically(new_report, report)
+            checksums = {SCORES: _checksum(new_scores), REPORT: _checksum(new_report)}
             # The old report goes first, so that it can never lie beside the new scores.
-            kept = self._clear(Path(ready, REPORT)) + self._clear(Path(ready, SCORES))
-            for name, content in contents.items():
-                Path(ready, name).replace(self.path / name)
-                self.state.checksums[name] = hashlib.sha256(content).hexdigest()
+            kept = self._clear(new_report) + self._clear(new_scores)
+            new_scores.replace(self.path / SCORES)
+            new_report.replace(self.path / REPORT)
+        self.state.checksums = checksums
         self.state.label = self._problem.label
         write_atomically(self.path / STATE, json.dumps(asdict(self.state)))
         return kept
@@ -162,12 +161,15 @@ class Folder:
         if not old.exists():
             return []
         shutil.copymode(old, new)
-        checksum = hashlib.sha256(old.read_bytes()).hexdigest()
-        if checksum == self.state.checksums.get(old.name) or filecmp.cmp(old, new, shallow=False):
+        if _checksum(old) == self.state.checksums.get(old.name):
             old.unlink()
             return []
         copy = old.rename(self.free_path(f"{old.stem}-kept", old.suffix))
         return [f"{old} was not as a run had left it, so it is kept as {copy}."]
+
+
+def _checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _read_state(path: Path) -> State:

@@ -54,7 +54,7 @@ class Problem:
         features = Features(self.tables, self._roles(options, unused), ways, self.y, self.groups)
         self.kinds = features.kinds
         self.columns = features.columns
-        self.sources = np.asarray(features.encoder.sources_)  # the column of each feature
+        self.sources = np.array(features.encoder.sources_, object)  # the column of each feature
         self.frame = features.frame
         self.frame_scored = features.frame_scored
         self.X = features.X

@@ -145,7 +145,7 @@ def score_table(
         answers = Answers(problem, folder)
         if verbose:
             for note in problem.notes:
-                bar.write(f"warning: {note}", sys.stderr)
+                bar.write(f"note: {note}", sys.stderr)
             bar.write(problem.describe())
 
         bar.set_description_str("fitting the model")
@@ -165,10 +165,9 @@ def score_table(
 
     # scores.csv has each cell as it was written, and the caller gets its type as well.
     given = train if target is None else target
-    if not isinstance(given, pd.DataFrame) and len(problem.scored.values):
+    if not isinstance(given, pd.DataFrame):
         given = output.as_written(problem.scored, problem.scored.values.infer_objects())
-    if isinstance(given, pd.DataFrame):
-        result.scores = output.with_results(given, problem, run.listing)
+    result.scores = output.with_results(given, problem, run.listing)
     return result
 
 
@@ -181,7 +180,7 @@ def _fit(problem: Problem, answers: Answers, request: Request) -> tuple[Fits, li
         except ValueError as error:
             raise ValueError(str(error).replace(NO_OVERLAP, _NO_OVERLAP)) from error
     texts = [str(each.message) for each in raised if issubclass(each.category, UserWarning)]
-    return fits, [text.replace(NO_OVERLAP, _NO_OVERLAP) for text in texts]
+    return fits, [text for text in texts if text != NO_OVERLAP]  # _advice has its own words
 
 
 def _in_words(run: Run, doubts: list[str], sheets_to_fill: list[str] | None) -> ScoredTable:

@@ -62,13 +62,13 @@ def test_a_column_that_gives_the_marks_away_is_named_though_no_one_value_does(na
     assert result.total is result.hits is None
     (warning,) = (text for text in result.warnings if "--ignore" in text)
     pasted = shlex.split(re.search("--ignore.*(?= to leave)", warning)[0])
-    assert pasted == (["--ignore=-x"] if name == "-x" else ["--ignore", name])
+    assert pasted == [f"--ignore={name}"]
 
 
 def test_a_number_that_gives_the_marks_away_in_its_middle_is_named():
     rows = table()
     rows["days"] = np.where(rows["hit"], 0, np.sign(rows["z"])) + rows["z"] / 10
-    assert "--ignore days" in warned(rows)[0]
+    assert "--ignore=days" in warned(rows)[0]
 
 
 def test_a_second_file_does_not_switch_the_scenario():
@@ -83,7 +83,7 @@ def test_a_column_that_makes_every_row_new_is_named():
     train = table().assign(month=np.resize(["May", "June"], 400))
     target = table(200, seed=1).assign(month="July")
     text, result = warned(train, target)
-    assert "--ignore month" in text and result.outside_support > 0.9
+    assert "--ignore=month" in text and result.outside_support > 0.9
     assert "month" not in warned(train, target, ignore=["month"])[0]
 
 

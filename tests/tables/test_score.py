@@ -286,7 +286,7 @@ def test_arguments_that_cannot_work_are_explained(options, message):
 def test_the_folder_is_checked_before_the_fit(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(AutoPUClassifier, "fit", None)
     assert score(tmp_path, out="train.csv/results") == 1
-    assert "is a file" in capsys.readouterr().err
+    assert "train.csv" in capsys.readouterr().err
 
 
 def test_the_target_prior_sets_the_mean_score():
