@@ -8,7 +8,6 @@ gain of the library's PUc line over its PU line should be 0.8 or more. It fell s
 
 import warnings
 
-import numpy as np
 import pandas as pd
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import Ridge, RidgeClassifier

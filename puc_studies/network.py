@@ -1,12 +1,12 @@
 """A small network on MNIST under a shift in slant, with and without importance weights.
 
-In ``network_tuning`` every weighting, and the lack of one, tries the same learning rates, weight
-decays and numbers of epochs on the same draws. ``network`` then runs each weighting on new draws,
-at the settings that gave its lowest error on the target. The unweighted network did best at the
-edge of a smaller grid, so the highest rate and the most epochs were added, for every weighting.
-Both records need PyTorch.
+In ``network_tuning`` every weighting, and the lack of one, tries the same learning rates and weight
+decays on the same draws. The unweighted network did best at the edge of a smaller grid, so the
+highest rate and the most epochs were added, for every weighting. ``tuned_networks`` reads that
+record, and tries each weighting's best settings on new draws. Both need PyTorch.
 """
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
 
@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import expit
 
 from puc_lib import ClassifierRatio, RuLSIF, datasets
-from puc_lib.benchmark import Experiment, Row, Sizes, Task, Trial
+from puc_lib.benchmark import Experiment, Row, Sizes, Task, Trial, read_record
 from puc_studies import paper
 
 SIZES = Sizes(positives=1000, negatives=0, unlabelled=4000, target=2000, test=5000)
@@ -73,8 +73,10 @@ def weights_of(weighting: str, trial: Trial, exact: np.ndarray) -> np.ndarray:
     return ratio.fit(trial.unlabelled, X_target=trial.target).predict(trial.pu_data()[0])
 
 
-def learning_curve(trial: Trial, weights: np.ndarray, rate: float, decay: float) -> list[Row]:
-    """Train the listing's network, and test it on the target after each of ``EPOCHS``."""
+def learning_curve(
+    trial: Trial, weights: np.ndarray, rate: float, decay: float, stops: Sequence[int]
+) -> list[Row]:
+    """Train the listing's network, and test it on the target after each number of epochs."""
     import torch
 
     from puc_studies.network_listing import new_network, train_one_epoch
@@ -87,9 +89,9 @@ def learning_curve(trial: Trial, weights: np.ndarray, rate: float, decay: float)
     g = new_network(X.shape[1])
     adam = torch.optim.Adam(g.parameters(), rate, weight_decay=decay)
     rows = []
-    for epoch in range(1, EPOCHS[-1] + 1):
+    for epoch in range(1, max(stops) + 1):
         train_one_epoch(g, adam, P, U, trial.prior)
-        if epoch in EPOCHS:
+        if epoch in stops:
             error = round(trial.error(g(test).detach().numpy().ravel()), 4)
             rows.append({"rate": rate, "decay": decay, "epochs": epoch, "error": error})
     return rows
@@ -102,8 +104,29 @@ def tuning_trial(dataset: str, seed: int) -> list[Row]:
     for weighting in WEIGHTINGS:
         weights = weights_of(weighting, trial, exact)
         for rate, decay in GRID:
-            curve = learning_curve(trial, weights, rate, decay)
+            curve = learning_curve(trial, weights, rate, decay, EPOCHS)
             rows += [{"method": weighting, **row} for row in curve]
+    return rows
+
+
+def tuned_trial(dataset: str, seed: int) -> list[Row]:
+    """Every weighting, at the settings that did best for it at each number of epochs.
+
+    ``weight_error`` is the mean squared distance of its weights from the exact ones, on U.
+    """
+    tuning = read_record("network_tuning").frame
+    means = tuning.groupby(["method", "epochs", "rate", "decay"], as_index=False)["error"].mean()
+    best = means.loc[means.groupby(["method", "epochs"])["error"].idxmin()]
+    trial, exact = draw(seed)
+    is_unlabelled = trial.pu_data()[1] == 0
+    rows = []
+    for weighting in WEIGHTINGS:
+        weights = weights_of(weighting, trial, exact)
+        weight_error = round(np.mean((weights - exact)[is_unlabelled] ** 2), 3)
+        own = best[best["method"] == weighting]
+        for (rate, decay), stops in own.groupby(["rate", "decay"])["epochs"]:
+            curve = learning_curve(trial, weights, rate, decay, stops.tolist())
+            rows += [{"method": weighting, **row, "weight_error": weight_error} for row in curve]
     return rows
 
 
@@ -127,6 +150,16 @@ EXPERIMENTS = (
         tuning_trial,
         2,
         SETTINGS | {"grid": GRID},
+        paper.files("table1"),
+        report,
+    ),
+    Experiment(
+        "tuned_networks",
+        "The same networks at their best settings, on new draws; needs PyTorch",
+        ("slant",),
+        tuned_trial,
+        10,
+        SETTINGS,
         paper.files("table1"),
         report,
     ),
