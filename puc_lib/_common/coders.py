@@ -19,7 +19,9 @@ FEWEST_ROWS = 5  # for a category, word or gap to get a feature; fewer would onl
 MOST_COMMON = 50  # categories or words with a feature each, which bounds the width of the result
 TOPICS = 30  # that stand for a larger vocabulary; few, since labelled positives are scarce
 MOST_TEXTS = 20_000  # to learn topics from, which bounds the time of a fit
-FOLDS = 5  # a row's rate of marks comes from the training rows of the other folds
+# A row's rate of marks comes from the training rows of the other folds. With more folds than this,
+# trees that know the value from other columns can work out a held-out row's mark from the rates.
+FOLDS = 3
 RATE_STEP = 0.25  # an exact rate would tell a model which value and which fold a row has
 BEYOND_CHANCE = 3  # standard errors by which rates must go with the marks
 GAP = " is missing"

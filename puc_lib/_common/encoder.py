@@ -16,7 +16,7 @@ from puc_lib._common.inputs import as_table, check_choice, match_columns, read_g
 
 KINDS = ("number", "date", "calendar", "category", "text")
 RATE = ", rate of marks"
-OVERDUE = 10  # marks that the newest rows should have had: by chance, none has odds of 1 in 20,000
+OVERDUE = 10  # marks that the newest rows should have had: by chance, none has odds of 1 in 1,000
 UNUSED = (
     "The columns {} give no feature: each is constant, or has no value or word in {} rows. If one "
     "holds amounts or dates, convert it with pandas.to_numeric or pandas.to_datetime."
@@ -51,7 +51,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     - A category with more than 50 recurring values gives each value's rate of marks. Only a value
       with a fiftieth of the rows keeps a feature of its own. Each row, old or new, falls in one of
-      five folds by its content, and its rate comes from the training rows of the other four.
+      three folds by its content, and its rate comes from the training rows of the other two.
       ``fit_transform`` also keeps a group or a set of near copies in one fold, so that no row's
       rate knows its own mark. Rates that foretell the marks no better than chance are all zero.
     - If the newest rows have no marks at all, a date gives only the weekend and the time of day.

@@ -51,6 +51,20 @@ def test_a_category_of_noise_gives_no_held_out_signal(kind):
     assert roc_auc_score(marks, model.held_out_decision_) < 0.55
 
 
+def test_columns_that_describe_a_category_do_not_give_its_marks_away():
+    rng = np.random.default_rng(0)
+    chances, places = rng.normal(0.3, 0.15, 150).clip(0, 1), rng.normal(size=(150, 2))
+    gaps = []
+    for _ in range(3):
+        shop = rng.integers(150, size=2000)
+        table = pd.DataFrame(np.c_[places[shop], rng.normal(size=2000)], columns=list("xyz"))
+        marks, *others = rng.random((11, 2000)) < chances[shop]
+        model = AutoPUClassifier(0.6, **KNOWN).fit(table.assign(shop=pd.Categorical(shop)), marks)
+        on_others = np.mean([roc_auc_score(other, model.held_out_decision_) for other in others])
+        gaps.append(roc_auc_score(marks, model.held_out_decision_) - on_others)
+    assert np.mean(gaps) < 0.035  # with five folds it is 0.05
+
+
 @pytest.mark.parametrize("kind", ["copies", "groups"])
 def test_no_rate_knows_the_mark_of_its_own_object(kind):
     table, _, marks = shops(2000)
