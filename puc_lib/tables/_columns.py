@@ -38,7 +38,9 @@ CLOSE_GAP = 5  # measurements packed this closely would repeat by chance
 SERIAL_DATES = (10_000, 80_000)  # a spreadsheet's day numbers for 1927 to 2119
 DOUBTFUL_YEAR = 2040  # a two-digit year from here on may as well be a birth in the last century
 
-ID_NAME = re.compile(r"^(id|uuid|guid)\b|\b(ids?|uuid|guid|identifier)$|^unnamed \d+$")
+ID_NAME = re.compile(  # as in "ID", "id_shop", "shop id", "shopId" and "Unnamed: 0"
+    r"(?i:^(uu|gu)?id[\W_]|(\b|_)(ids?|uuid|guid|identifier)\W*$|^.?unnamed\W+\d+.?$)|[a-z]I[Dd]$"
+)
 FRACTION = r"-?\d*[.,]0*[1-9]\d*"
 LIKE_A_DATE = r"(\D*(\d\d?\D+)*(19|20)\d\d(\D+\d\d?)*\D*|\d\d?\W+\D{3,12}\W\d\d)"
 
@@ -96,8 +98,7 @@ class Column:
 
     def _is_called_an_id(self) -> bool:
         """A fraction or a date is no id, whatever its name: ID is also a pipe's inner diameter."""
-        words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name))
-        if self.kept or self.kind == "date" or not ID_NAME.search(fold(" ".join(words))):
+        if self.kept or self.kind == "date" or not ID_NAME.search(self.name):
             return False
         return not self.cells.str.fullmatch(FRACTION).any()
 
@@ -158,9 +159,10 @@ class Column:
                 f"Column {quote(self.name)} holds {holds}, as in {example}. Correct it, give "
                 "its type with --as, or leave it out with --ignore."
             )
-        more = f", as do {len(unread) - 1} more in that column" if len(unread) > 1 else ""
-        example = self._where(unread.index[0])
-        self.notes.append(f"{example} is not a {what}, and counts as missing{more}.")
+        self.notes.append(
+            f"{self._where(unread.index[0])} is not a {what}. Such cells count as missing, and "
+            f"that column has {len(unread)}."
+        )
 
     def _numbers(self, cells: pd.Series) -> None:
         x = self.values

@@ -60,8 +60,6 @@ def match_column(name: str, columns: Collection[str]) -> str | None:
 
 
 def no_such_column(name: str, wanted: list[str], header: list[str]) -> str:
-    if len(wanted) > 1:
-        return f"{name} has none of the columns {_some(wanted)}. Its header reads {_some(header)}."
     close = difflib.get_close_matches(wanted[0], header, n=1)
     hint = f"Did you mean {_some(close)}?" if close else f"Its header reads {_some(header)}."
     return f"{name} has no column {_some(wanted)}. {hint}"
@@ -176,7 +174,7 @@ def read_frame(
     frame: pd.DataFrame, name: str, cells_so_far: int, path: Path | None = None
 ) -> Sheet:
     """A typed table, which keeps every row."""
-    limits.check_size(name, *frame.shape, frame.size + cells_so_far)
+    limits.check_size(name, len(frame), frame.shape[1], frame.size + cells_so_far)
     values = frame.set_axis(range(1, len(frame) + 1)).set_axis(range(frame.shape[1]), axis=1)
     return _sheet(name, [*map(str, frame.columns)], as_text(values), values, path)
 

@@ -48,7 +48,7 @@ def split(data: bytes, name: str, wanted: set[str], cells_so_far: int) -> tuple[
         top = [record[0].decode() for record in islice(records, HEADER_WITHIN)]
         if not top:
             raise ValueError(f"{name} is empty.")
-        sep, header = max(product(",;\t| ", top), key=lambda pair: _merit(*pair, wanted))
+        sep, header = max(product(",;\t| ", top), key=lambda pair: _merit(wanted, *pair))
         titles = _fields(sep, header)
         limits.check_size(name, 0, sum(map(bool, titles)))
         n_more = sum(1 for _ in islice(records, limits.MAX_ROWS + 1))
@@ -62,7 +62,7 @@ def _fields(sep: str, line: str) -> list[str]:
     return next(csv.reader(line[:BLOCK].splitlines(), delimiter=sep, skipinitialspace=True))
 
 
-def _merit(sep: str, line: str, wanted: set[str]) -> tuple:
+def _merit(wanted: set[str], sep: str, line: str) -> tuple:
     """How well a line serves as the header: by its wanted names, and then by all its names."""
     names = list(filter(None, _fields(sep, line)))
     matches = len(wanted.intersection(map(column_key, names)))
@@ -70,7 +70,7 @@ def _merit(sep: str, line: str, wanted: set[str]) -> tuple:
     return matches > 0, sep != " ", matches, len(names)
 
 
-def _dialects(data: bytes, sep: str, header: str) -> Iterator[tuple[bytes, int]]:
+def _dialects(data: bytes, sep: str, header: str) -> Iterator[tuple]:
     """The bytes to parse and their way of quoting: RFC 4180, and then what to try if it fails."""
     if sep != " ":  # only R separates with spaces
         yield data, csv.QUOTE_MINIMAL

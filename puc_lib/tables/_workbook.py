@@ -53,7 +53,7 @@ def read_workbook(
                 raise _choose(name, "more than one sheet that fits", best)
             rows = dict(_rows(reader.wb[best[0]]))
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError) as error:
-        raise ValueError(f"{name} is damaged, or is not an xlsx workbook ({error}).") from None
+        raise ValueError(f"{name} is a damaged workbook, or an archive to unpack.") from error
 
     for place in _UNSAVED.findall(pages[best[0]]):
         line = coordinate_to_tuple(place.decode())[0]
@@ -98,8 +98,6 @@ def _transitional(data: bytes, name: str) -> io.BytesIO:
     strict = rb"purl.oclc.org/ooxml/(\w+)/"
     size = sum(member.file_size for member in archive.filelist)
     limits.check_limit(size, limits.MAX_BYTES, f"{name} unpacks to {{}} bytes", "Save it as CSV.")
-    if "_rels/.rels" not in archive.namelist():
-        raise ValueError(f"{name} is a zip archive, not a workbook. Unpack it, or save it as CSV.")
     if not re.search(strict, archive.read("_rels/.rels")):
         return io.BytesIO(data)
     buffer = io.BytesIO()
