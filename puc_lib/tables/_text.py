@@ -4,11 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice, product, zip_longest
+from itertools import islice, product
 from typing import Any
 
 import charset_normalizer
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from puc_lib._common.cells import TEXT, column_key, quote
 from puc_lib._common.columns import MOST
@@ -17,7 +19,8 @@ from puc_lib.tables._layout import HEADER_WITHIN, stripped
 
 UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 936, 949, 950)]  # of Windows
-BLOCK = 10**6  # cells that are held as Python's strings at a time, since those are large
+BLOCK = 200  # rows that are held as Python's strings at a time, since those are large and slow
+LONGEST_HEADER = 10**6  # characters
 SPARE = 10  # fields beyond the header's last that are read, to see that they are empty
 RECORD = rb'(?=[^\s,;|])(?:(?<![^\s,;|"])"[^"]*+"|[^"\r\n]++|")++'  # a row that is not empty
 
@@ -59,7 +62,9 @@ def split(data: bytes, name: str, wanted: set[str], cells_so_far: int) -> tuple[
 
 
 def _fields(sep: str, line: str) -> list[str]:
-    return next(csv.reader(line[:BLOCK].splitlines(), delimiter=sep, skipinitialspace=True))
+    return next(
+        csv.reader(line[:LONGEST_HEADER].splitlines(), delimiter=sep, skipinitialspace=True)
+    )
 
 
 def _merit(wanted: set[str], sep: str, line: str) -> tuple:
@@ -83,22 +88,32 @@ def _dialects(data: bytes, sep: str, header: str) -> Iterator[tuple]:
 def _parse(data: bytes, name: str, sep: str, header: str) -> pd.DataFrame:
     width = len(_fields(sep, header))
     padded = header.count(sep + " ") == header.count(sep) > 0 or sep == " "
-    faults = []
+    lines_at_fault = []
     for text, quoting in _dialects(data, sep, header):
         lines = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
         reader = csv.reader(
             lines, delimiter=sep, quoting=quoting, skipinitialspace=padded, strict=True
         )
-        rows = _rows(reader, sep, width)
-        blocks = []
         try:
-            while block := dict(islice(rows, 1 + BLOCK // width)):
-                columns = dict(enumerate(zip_longest(*block.values())))
-                blocks.append(pd.DataFrame(columns, list(block), dtype=TEXT))
-            return pd.concat(blocks)
+            return _as_frame(_rows(reader, sep, width))
         except csv.Error as line:
-            faults.append(f"{name}, line {line}: a quotation mark is out of place or never closed.")
-    raise ValueError(faults[0])
+            lines_at_fault.append(line)
+    raise ValueError(
+        f"{name}, line {lines_at_fault[0]}: a quotation mark is out of place or never closed."
+    )
+
+
+def _as_frame(rows: Iterator[tuple[int, list[str]]]) -> pd.DataFrame:
+    lines: list[int] = []
+    blocks = []
+    while block := dict(islice(rows, BLOCK)):
+        lines += block
+        blocks.append(pa.array(block.values(), pa.list_(pa.large_string())))
+    ragged = pa.concat_arrays(blocks)
+    width = pc.max(pc.list_value_length(ragged)).as_py()
+    padded = pc.list_slice(ragged, 0, width, return_fixed_size_list=True)
+    columns = {k: pd.array(pc.list_element(padded, k), TEXT) for k in range(width)}
+    return pd.DataFrame(columns, lines)
 
 
 def _rows(reader: Any, sep: str, width: int) -> Iterator[tuple[int, list[str]]]:

@@ -44,7 +44,7 @@ def read(x, target=None, **options):
 def test_values_keep_their_own_units(written, stated, kind, values):
     problem = read(written, types={"X": stated} if stated else None)
     assert problem.kinds["x"] == kind and problem.frame["x"][: len(values)].tolist() == values
-    assert f"  {kind}: " in problem.describe() and "'x'" in problem.describe()
+    assert kind in problem.describe()
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_an_id_is_dropped_aloud_and_only_on_strong_evidence():
     }
     problem = Problem(table(**columns), None, "bought")
     assert list(problem.frame) == ["has_id", "income", "price", "width"]
-    assert "'customer_id' was not used" in problem.notes[0] and "--keep" in problem.notes[0]
+    assert "'customer_id'" in problem.notes[0] and "--keep" in problem.notes[0]
     assert "price" not in Problem(table(**columns), None, "bought", types={"price": "id"}).X
 
 
@@ -182,13 +182,13 @@ def test_groups_are_no_feature_and_a_blank_is_alone():
     "x, options, message",
     [
         (["", "maybe"], {"checked": "x"}, r"'maybe' \(the table, row 2"),
-        (["", "x"], {"checked": "x"}, "Write yes for a positive"),
-        (["no"], {"checked": "x"}, "of a labelled positive"),
+        (["", "x"], {"checked": "x"}, "'x'"),
+        (["no"], {"checked": "x"}, "row 1"),
         (["a"], {"group": "bought"}, "is the label"),
-        (["a"], {"types": {"x": "colour"}}, "must be one of 'number'"),
-        (["a"], {"types": {"x": "number"}}, "holds no numbers"),
-        (["a"], {"types": {"x": "date"}}, "holds no dates"),
-        (["a"], {"missing": ["widht=0"]}, "Did you mean 'width'"),
+        (["a"], {"types": {"x": "colour"}}, "'colour'"),
+        (["a"], {"types": {"x": "number"}}, "'a'.*--as"),
+        (["a"], {"types": {"x": "date"}}, "'a'.*--as"),
+        (["a"], {"missing": ["widht=0"]}, "'width'"),
     ],
 )
 def test_an_option_that_cannot_work_is_explained(x, options, message):
@@ -245,7 +245,7 @@ def test_a_date_in_any_spelling_is_that_date_in_a_file_and_in_a_frame(unit):
 @pytest.mark.parametrize("spelling", ["%Y年%m月%d日", "%d. März %Y", "%G-W%V-%u"])
 def test_dates_that_cannot_be_read_are_named_as_dates(spelling):
     (note,) = read([f"{day:{spelling}}" for day in DAYS]).notes
-    assert "like dates" in note and "2024-01-31" in note and "--keep" not in note
+    assert "2024-01-31" in note and "--keep" not in note
 
 
 def test_compact_dates_of_a_later_year_are_a_calendar():

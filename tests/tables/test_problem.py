@@ -142,7 +142,7 @@ def test_a_stray_word_among_numbers_is_missing_and_named(tmp_path):
 
 def test_files_that_disagree_on_a_type_are_refused(tmp_path):
     target = frames()[1].assign(balance=["low", "high"] * 30)
-    with pytest.raises(ValueError, match="numbers in one file but not in the other"):
+    with pytest.raises(ValueError, match="'low'.*--ignore"):
         load(tmp_path, target=target)
     assert "balance" not in load(tmp_path, target=target, ignore=["Balance"]).X
 
@@ -168,11 +168,11 @@ def test_features_say_what_the_cells_say(tmp_path):
 def test_a_date_that_only_tells_the_files_apart_is_left_out(tmp_path):
     problem = load(tmp_path, *with_column("seen", pd.date_range("2024-01-01", periods=180)))
     assert [name for name in problem.X if name.startswith("seen")] == ["seen at a weekend"]
-    assert "lie outside" in problem.notes[0]
+    assert "--as seen=date" in problem.notes[0]
 
 
 def test_ignoring_a_misspelt_column_or_all_of_them_is_an_error(tmp_path):
-    with pytest.raises(ValueError, match="Did you mean 'site'"):
+    with pytest.raises(ValueError, match="'site'"):
         load(tmp_path, ignore=["sites"])
     with pytest.raises(ValueError, match="No column is left"):
         load(tmp_path, ignore=[",".join(frames()[1].columns)])

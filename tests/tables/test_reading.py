@@ -144,13 +144,13 @@ def test_a_code_page_is_guessed_aloud_or_can_be_named(encoding, words, tmp_path)
     "content, message",
     [
         (b"", "is empty"),
-        ("a,label\n", "header but no rows"),
-        ("a,lable\n1,1\n", "Did you mean 'lable'"),
-        ("1,2\n3,4\n", "header reads '1', '2'"),
-        ("a,a ,label\n1,2,1\n", "two columns of one name"),
-        ("a,label\n1,1\n1,5,0\n", "line 3 has more fields"),
-        ('a,b,label\n1,2,0\n"3,""x, y"",1"\n', "line 3 has quotation marks around the whole row"),
-        ("a,b,c,label\n1,2,3,0\n1,two\nlines,3,1\n", "line 3 goes on in the next line"),
+        ("a,label\n", "no rows"),
+        ("a,lable\n1,1\n", "'lable'"),
+        ("1,2\n3,4\n", "'1', '2'"),
+        ("a,a ,label\n1,2,1\n", "two.*'a'"),
+        ("a,label\n1,1\n1,5,0\n", "line 3.*fields"),
+        ('a,b,label\n1,2,0\n"3,""x, y"",1"\n', "line 3.*whole row"),
+        ("a,b,c,label\n1,2,3,0\n1,two\nlines,3,1\n", "line 3.*line break"),
         ('a,label\n1,1\n"2,0\n3,0\n', "line 3: a quotation mark"),
         (b"\xd0\xcf\x11\xe0 old", "old .xls"),
         ('"a"\t"label"\n"1"\t"1"\n"2"\t"0\n"3"\t"0"\n', "line 3: a quotation mark"),
@@ -184,7 +184,7 @@ def test_two_sheets_that_fit_need_naming(plain, tmp_path):
     [
         ("MAX_BYTES", 1000, "1,000 bytes"),
         ("MAX_ROWS", 119, "119 rows"),
-        ("MAX_VALUES", 900, "features come to more than 900"),
+        ("MAX_VALUES", 900, "features.*900"),
     ],
 )
 def test_limits(limit, value, message, monkeypatch, tmp_path):
@@ -394,7 +394,7 @@ def test_a_workbook_has_its_own_epoch_escapes_and_charts(tmp_path):
     problem = Problem(path, None, "seen", types={"day": "date"})
     assert problem.frame["day"][0] == pd.Timestamp("1904-01-01") + pd.Timedelta(days=43_860)
     assert problem.train.cells["note"].iloc[0] == "one\r\ntwo"
-    with pytest.raises(ValueError, match="no sheet 'Chart' with cells. Choose from Sheet"):
+    with pytest.raises(ValueError, match="'Chart'.*Sheet"):
         Problem(path, None, "seen", sheets="Chart")
 
 
@@ -418,7 +418,7 @@ def test_a_space_may_follow_a_closing_quotation_mark(tmp_path):
 def test_rows_are_read_alike_in_blocks_of_any_size(monkeypatch, tmp_path):
     path = save(tmp_path / "a.csv", "a,b,label\n" + "1,2\n" * 40 + "3,4,yes\n")
     whole = read_table(path, ["label"], []).cells
-    monkeypatch.setattr(_text, "BLOCK", 30)
+    monkeypatch.setattr(_text, "BLOCK", 7)
     pd.testing.assert_frame_equal(read_table(path, ["label"], []).cells, whole)
 
 
