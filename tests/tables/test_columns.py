@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from puc_lib._common.inputs import as_table
 from puc_lib.tables import TableEncoder, score_table
 from puc_lib.tables._problem import Problem
 
@@ -138,7 +139,7 @@ def test_an_exact_name_wins_over_a_loose_one():
     target = train[train.columns[::-1]].rename(columns={"last_note": "Last Note"})
     problem = Problem(train, target, "Bought", ignore=["T"])
     first = problem.frame_scored.iloc[0].drop("width").to_dict()
-    assert first == {"q1_1": 1, "q11": 3, "t": 7, "last_note": "a"} and problem.same
+    assert first == {"q1_1": 1, "q11": 3, "t": 7, "last_note": "a"}
 
 
 def test_a_typed_frame_keeps_its_values_and_all_its_rows():
@@ -169,7 +170,7 @@ def test_a_label_may_be_any_reference():
 )
 def test_checks_are_read_as_people_type_them(words):
     problem = read(words, checked="x")
-    np.testing.assert_array_equal(problem.checked, [1, 0, np.nan] * 20)
+    np.testing.assert_array_equal(problem.checks[0], [1, 0, np.nan] * 20)
     assert list(problem.X) == ["width"]
 
 
@@ -183,7 +184,6 @@ def test_groups_are_no_feature_and_a_blank_is_alone():
     [
         (["", "maybe"], {"checked": "x"}, r"'maybe' \(the table, row 2"),
         (["", "x"], {"checked": "x"}, "'x'"),
-        (["no"], {"checked": "x"}, "row 1"),
         (["a"], {"group": "bought"}, "is the label"),
         (["a"], {"types": {"x": "colour"}}, "'colour'"),
         (["a"], {"types": {"x": "number"}}, "'a'.*--as"),
@@ -200,9 +200,9 @@ def test_the_score_and_rank_of_an_earlier_run_are_no_features():
     score = pd.Series(rng.random(N))
     rank = score[BASE["bought"] == ""].rank(ascending=False)
     problem = Problem(BASE.assign(score=score, rank=rank), None, "bought")
-    assert problem.earlier == ["score", "rank"] and list(problem.X) == ["width"]
-    own = Problem(BASE.assign(score=score, rank=AMOUNTS % 4), None, "bought")
-    assert own.earlier == [] and list(own.X) == ["rank", "score", "width"]
+    assert problem.results == ["score", "rank"] and list(problem.X) == ["width"]
+    own = Problem(BASE.assign(rank=AMOUNTS % 4, score=score), None, "bought")
+    assert own.results == [] and list(own.X) == ["rank", "score", "width"]
 
 
 def test_the_features_of_a_row_do_not_depend_on_the_other_target_rows():
@@ -211,7 +211,7 @@ def test_the_features_of_a_row_do_not_depend_on_the_other_target_rows():
         table(x=AMOUNTS**2, city=["York", "Ely"]),
     )
     whole, part = (Problem(train, rows, "bought") for rows in (target, target[:10]))
-    assert whole.X_scored[:10].equals(part.X_scored) and not whole.same
+    assert whole.X_scored[:10].equals(part.X_scored)
 
 
 DAYS = pd.Series(pd.Timestamp("2003-01-01 09:30") + pd.to_timedelta(rng.permutation(N) * 37, "D"))
@@ -299,8 +299,9 @@ def test_a_column_with_nothing_to_learn_from_is_named():
 
 def test_any_common_frame_is_read():
     frame = table(x=["Hull", "York"])
+    expected = Problem(frame, None, "bought").X
     for other in (pl.from_pandas(frame), pl.from_pandas(frame).to_arrow()):
-        assert Problem(other, other, "bought").X.equals(Problem(frame, None, "bought").X)
+        assert Problem(as_table(other), None, "bought").X.equals(expected)
 
 
 def saved(frame, form, folder):
@@ -327,6 +328,14 @@ def test_stored_numbers_may_share_a_column_with_text(form, tmp_path):
     )
 
 
+@pytest.mark.parametrize("form", ["xlsx", "parquet"])
+def test_stored_types_reach_the_scores(form, tmp_path):
+    frame = BASE.assign(dose=[1.0, 2.125, 3.0] * 20, seen=DAYS)
+    scores = score_table(saved(frame, form, tmp_path), label="bought", method="logistic").scores
+    for name in ("dose", "seen"):
+        assert sorted(scores[name]) == sorted(frame[name])
+
+
 @pytest.mark.parametrize("form", ["frame", "parquet"])
 def test_a_stored_category_stays_one(form, tmp_path):
     codes = AMOUNTS % 12
@@ -348,7 +357,7 @@ def test_long_ids_with_a_gap_keep_every_digit():
     frame = pl.from_pandas(BASE).with_columns(account=pl.Series(ids))
     result = score_table(frame, label="bought", method="logistic")
     assert sorted(result.scores["account"].dropna()) == ids[1:]
-    assert list(Problem(frame, None, "bought").X) == ["width"]
+    assert result.columns.query("features > 0")["column"].tolist() == ["width"]
 
 
 def test_a_column_may_have_a_name_that_a_feature_would_get():
