@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import nbformat
@@ -44,7 +45,9 @@ class Lenient(ast.NodeTransformer):
     """Puts each statement under ``# Checks``, and each assert within one, inside `guard`."""
 
     def __init__(self, shell: Any) -> None:
-        self.shell, self.cell = shell, ""
+        self.shell = shell
+        self.cell = ""
+        self.noted: set[str] = set()
 
     def read_cell(self, info: Any) -> None:
         """Keep the text of the cell that is about to run, since its tree has no comments."""
@@ -73,8 +76,8 @@ class Lenient(ast.NodeTransformer):
             yield
         except AssertionError:
             self._note(f"does not confirm {self._conclusion(check)}")
-        except (ArithmeticError, LookupError, NameError, ValueError) as error:
-            self._note(f"could not compute `{check}`: {error}")
+        except Exception as error:  # such as an interval from a single trial
+            self._note(f"could not compute `{shorten(check, 80)}`: {error}")
 
     def _conclusion(self, check: str) -> str:
         """Name what an assert is about. A claim has a sentence, and any other has only its code."""
@@ -85,6 +88,9 @@ class Lenient(ast.NodeTransformer):
 
     def _note(self, outcome: str) -> None:
         text = f"Under “{_heading_above(self.cell)}”, this run {outcome}"
+        if text in self.noted:  # an assert in a loop can fail many times
+            return
+        self.noted.add(text)
         shown = {"text/markdown": f"> **Not checked.** {text}", "text/plain": text}
         display({UNCONFIRMED_TYPE: {"text": text}, **shown}, raw=True)
         self.shell.kernel.log.warning(text)

@@ -198,6 +198,7 @@ def test_an_interactive_figure_stores_each_frame_and_each_mark_once(shown):
 
 
 def test_recomputing_runs_the_experiment_and_spares_the_committed_record(tmp_path, monkeypatch):
+    from puc_lib.benchmark import _runner
     from puc_lib.benchmark._experiment import Experiment
     from puc_studies import catalogue
 
@@ -205,6 +206,8 @@ def test_recomputing_runs_the_experiment_and_spares_the_committed_record(tmp_pat
         return [{"method": "coin", "error": np.random.default_rng(seed).random()}]
 
     monkeypatch.setitem(catalogue.EXPERIMENTS, "toy", Experiment("toy", "", ("a",), trial, 3, {}))
+    here = _runner.on_this_machine  # with one job, since a pool takes seconds to start
+    monkeypatch.setattr(_runner, "on_this_machine", lambda trial, keys, jobs: here(trial, keys, 1))
     monkeypatch.setattr(results, "RESULTS", tmp_path / "committed")
     monkeypatch.setattr(results, "RECOMPUTED", tmp_path / "new")
     assert list(bk.record("toy", recompute=True).frame["trial"]) == [0, 1, 2]

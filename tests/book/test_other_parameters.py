@@ -28,14 +28,14 @@ def find_bookkit(monkeypatch):
 
 
 def test_the_tool_lists_each_failed_check_and_finishes(tmp_path, monkeypatch, capsys):
-    write_notebook(tmp_path / "a.ipynb", "trials = 10", SETUP, CHECKS, "print('the end')")
+    write_notebook(tmp_path / "a.ipynb", "trials = 10", SETUP, CHECKS, "print(least)")
     monkeypatch.setattr(chapters, "ROOT", tmp_path)
     monkeypatch.setattr(chapters, "RUNS", tmp_path / "runs")
     assert chapters.report(tmp_path / "a.ipynb", {"trials": 2})
-    _, first, second, glued, claim = capsys.readouterr().out.splitlines()
-    assert "trials >= least" in first and "trials >= least" in second
+    _, looped, glued, claim = capsys.readouterr().out.splitlines()
+    assert "trials >= least" in looped
     assert "'spread' is nan" in glued and "It is large." in claim
-    assert cells(tmp_path / "runs" / "a.ipynb", "code")[-1].outputs[0].text == "the end\n"
+    assert cells(tmp_path / "runs" / "a.ipynb", "code")[-1].outputs[0].text == "6\n"
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,7 @@ def test_every_import_is_a_declared_dependency():
     needs = project["dependencies"] + project["optional-dependencies"]["cluster"]
     modules = {name[0] for path in MODULES for name in imported(path)}
     modules -= {*sys.stdlib_module_names, "puc_lib", "puc_studies"}
+    modules -= {"torch"}  # an extra of its own, which may not be installed
     providers = packages_distributions()
     packages = {canonicalize_name(providers[module][0]) for module in modules}
     assert packages == {canonicalize_name(Requirement(need).name) for need in needs}
