@@ -64,13 +64,13 @@ def summary(run: Run) -> str:
 def next_step(run: Run, sheets: list[str] | None) -> str:
     """The step that gives a count, or finds more hits. ``sheets`` is None if there is no folder."""
     listing = run.listing
+    task = "To find hits, check rows from rank 1 down."
     n_drawn = sum(np.count_nonzero(draw.stands_for) for draw in listing.draws)
     if not n_drawn:
         size = usual_audit(len(listing.order))
         option = f"audit={size}" if sheets is None else f"--audit {size}"
-        return f"To find hits, check rows from rank 1 down. To count them, draw an audit with {option}."
+        return f"{task} To count them, draw an audit with {option}."
 
-    task = "To find hits, check rows from rank 1 down."
     if len(listing.draws) > len(run.answers.finished):
         n_blank = np.count_nonzero(combined(listing.draws)[listing.order])
         task += (

@@ -61,7 +61,7 @@ def _template() -> jinja2.Template:
 
 def _prose(text: str) -> str:
     """Escaped text, with each option as code so that it stays whole."""
-    return re.sub(r"(?<= )--[a-z-]+", r"<code>\g<0></code>", html.escape(text))
+    return re.sub(r"(?<= )--[a-z-]+( \d+\b)?", r"<code>\g<0></code>", html.escape(text))
 
 
 def _direction(bars: pd.DataFrame, kind: str) -> str:

@@ -10,7 +10,7 @@ import puc_lib
 
 @pytest.fixture(scope="module")
 def linear_model():
-    """A linear model stands in for the default, which test_score.py and test_advice.py run."""
+    """A linear model stands in for the default, which test_score.py runs."""
     with pytest.MonkeyPatch.context() as patch:
         adapter = partial(puc_lib.PUAdapter, LogisticRegression(), n_folds=2)
         patch.setattr(puc_lib, "AutoPUClassifier", adapter)

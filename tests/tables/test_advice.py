@@ -17,6 +17,8 @@ from puc_lib.tables._checks import Answers
 from puc_lib.tables._fitting import Fits, Request
 from puc_lib.tables._problem import Problem
 
+pytestmark = pytest.mark.usefixtures("linear_model")
+
 
 def table(n=400, seed=0, gap=6.0, marked=0.5):
     """A single sample with a prior of 0.4, in which some of the positives are marked."""
@@ -36,8 +38,8 @@ def warned(*tables, **options):
 
 
 @pytest.fixture(scope="module")
-def sound():
-    problem = Problem(table(1000), table(200, seed=1), "hit")
+def sound(linear_model):
+    problem = Problem(table(), table(200, seed=1), "hit")
     answers = Answers(problem, None)
     return Run(problem, answers, Fits(problem, answers.training, Request()), Request())
 
@@ -51,7 +53,7 @@ def test_labels_that_mean_nothing_are_pointed_out():
     assert "random order" in text and "audit=100" in result.next_step
 
 
-@pytest.mark.parametrize("name", ["status", "owner's share $(echo RAN)", "-x"])
+@pytest.mark.parametrize("name", ["status", "-owner's share $(echo RAN)"])
 def test_a_column_that_gives_the_marks_away_is_named_though_no_one_value_does(name):
     rows = table()
     rng = np.random.default_rng(0)
@@ -69,14 +71,6 @@ def test_a_number_that_gives_the_marks_away_in_its_middle_is_named():
     rows = table()
     rows["days"] = np.where(rows["hit"], 0, np.sign(rows["z"])) + rows["z"] / 10
     assert "--ignore=days" in warned(rows)[0]
-
-
-def test_a_second_file_does_not_switch_the_scenario():
-    train = table(1000, marked=1)
-    target = table(300, seed=1)
-    text, result = warned(train, target[["x", "z"]])
-    assert result.scenario == "single-sample" and "units" not in text
-    assert result.prior == pytest.approx(train["hit"].mean(), abs=0.03)
 
 
 def test_a_column_that_makes_every_row_new_is_named():

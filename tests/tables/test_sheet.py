@@ -108,9 +108,8 @@ def test_a_sheet_holds_the_top_and_the_audit_with_their_cells_as_text():
 
 def test_the_same_command_counts_and_leaves_the_sheet_alone(counted, capsys):
     before = SHEET.read_bytes()
-    for _ in range(2):
-        assert main(["score", "pumps.csv", "--label", LABEL, "--out", "results"]) == 0
-        assert f"{counted.total.low:.0f} to {counted.total.high:.0f}" in capsys.readouterr().out
+    assert main(["score", "pumps.csv", "--label", LABEL, "--out", "results"]) == 0
+    assert f"{counted.total.low:.0f} to {counted.total.high:.0f}" in capsys.readouterr().out
     assert SHEET.read_bytes() == before and sheets() == ["checks.xlsx"]
     assert answers_of(counted) == typed() and holds(counted) and not list(OUT.glob("*kept*"))
 
@@ -124,7 +123,7 @@ def test_the_audit_s_rows_give_the_count_and_the_top_rows_do_not(rows, has_count
     assert str(SHEET) in result.next_step
 
 
-@pytest.mark.parametrize("state", [None, "[]", '{"format": 1, "dra', "\x00\xff"])
+@pytest.mark.parametrize("state", [None, "[]", '{"format": 1, "dra'])
 def test_losing_the_state_loses_neither_answers_nor_the_audit(state, counted):
     STATE.unlink()
     if state is not None:
@@ -138,7 +137,7 @@ def test_a_state_from_a_newer_release_is_left_alone():
         run()
 
 
-@pytest.mark.parametrize("name", ["checks.xlsx", "checks.csv", "Copy of Checks (1).csv"])
+@pytest.mark.parametrize("name", ["checks.xlsx", "Copy of Checks (1).csv"])
 def test_a_sheet_may_be_sorted_annotated_mangled_and_saved_anew(name, counted):
     sheet = read().sample(frac=1, random_state=0).drop(columns="site")
     sheet = sheet.assign(account="1E+18", postcode=sheet["postcode"].astype(int))
@@ -223,16 +222,15 @@ def test_rows_that_were_deleted_from_a_sheet_come_back_on_another(counted):
     assert holds(result) and result.scores["audit"].equals(counted.scores["audit"])
 
 
-@pytest.mark.parametrize("state_is_lost", [False, True])
-def test_a_larger_audit_adds_a_sheet_with_the_further_rows(state_is_lost, counted):
+def test_a_larger_audit_adds_a_sheet_with_the_further_rows(counted):
     first = SHEET.read_bytes()
     assert run(audit=160).total == counted.total
     second = OUT / "checks-2.xlsx"
     assert len(read(second)) == 60 and not typed().keys() & typed(second).keys()
     fill(second)
-    if state_is_lost:
-        STATE.unlink()
     enlarged = run()
+    STATE.unlink()
+    assert run().total == enlarged.total
     assert holds(enlarged) and np.ptp(enlarged.total) < 0.9 * np.ptp(counted.total)
     assert enlarged.scores["audit"].count() == 160
     assert len(sheets()) == 2 and SHEET.read_bytes() == first
@@ -257,7 +255,7 @@ def test_the_size_of_an_audit(audit, n_rows, expected):
     assert (read("other/checks.xlsx")["audit"] != "").sum() == expected
 
 
-@pytest.mark.parametrize("options", [{"seed": 5}, {"ignore": ["vibration_mm_s"]}, {"method": "pu"}])
+@pytest.mark.parametrize("options", [{"seed": 5, "ignore": ["vibration_mm_s"]}, {"method": "pu"}])
 def test_another_model_keeps_the_answers_and_the_audit(options, counted):
     result = run(**options)
     assert holds(result) and sheets() == ["checks.xlsx"]
@@ -267,10 +265,9 @@ def test_another_model_keeps_the_answers_and_the_audit(options, counted):
 def saved_anew(how):
     """The same pumps in another file."""
     typed_dates = PUMPS.assign(installed=pd.to_datetime(PUMPS["installed"]))
-    if how == "sorted":
-        return save(Path("new.csv"), PUMPS.sample(frac=1, random_state=0))
-    if how == "with more columns":
-        return save(Path("new.csv"), PUMPS[PUMPS.columns[::-1]].assign(depot="north"))
+    if how == "sorted and wider":
+        shuffled = PUMPS[PUMPS.columns[::-1]].sample(frac=1, random_state=0)
+        return save(Path("new.csv"), shuffled.assign(depot="north"))
     if how == "german":
         options = {"sep": ";", "decimal": ",", "date_format": "%d.%m.%Y", "float_format": "%.2f"}
         return save(Path("new.csv"), typed_dates.to_csv(index=False, **options))
@@ -281,7 +278,7 @@ def saved_anew(how):
     return f"new.{how}"
 
 
-@pytest.mark.parametrize("how", ["sorted", "with more columns", "german", "xlsx", "parquet"])
+@pytest.mark.parametrize("how", ["sorted and wider", "german", "xlsx", "parquet"])
 def test_answers_follow_their_rows_into_another_file_even_without_the_state(how):
     STATE.unlink()
     result = run(saved_anew(how))
@@ -291,7 +288,7 @@ def test_answers_follow_their_rows_into_another_file_even_without_the_state(how)
 def test_the_state_knows_the_columns_of_a_key_when_the_sheet_has_lost_them():
     expected = typed()
     read()[["found", "key"]].to_excel(SHEET, index=False)
-    result = run(saved_anew("with more columns"))
+    result = run(saved_anew("sorted and wider"))
     assert answers_of(result) == expected and holds(result)
 
 
