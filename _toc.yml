@@ -23,9 +23,9 @@ parts:
   - caption: In practice
     numbered: 1
     chapters:
-      - file: notebooks/on_the_target
       - file: notebooks/beyond_the_paper
       - file: notebooks/real_shifts
+      - file: notebooks/on_the_target
       - file: notebooks/the_prior
       - file: notebooks/your_own_data
       - file: notebooks/compare_your_own
@@ -36,6 +36,7 @@ parts:
     chapters:
       - file: notebooks/readings
       - file: notebooks/levels
+      - file: notebooks/default_members
   - caption: Reference
     chapters:
       - file: book/glossary

@@ -342,11 +342,12 @@ def robust_risk(
     *,
     loss: _Loss = "squared",
 ) -> _Risk:
-    r"""The doubly robust risk, from weights :math:`v` and chances :math:`e` of being positive.
+    r"""The doubly robust risk, from weights :math:`v` and probabilities :math:`\hat\eta`.
 
     .. math::
 
-        E_T[e \tilde\ell(g) + \ell(-g)] + \pi E_P[v \tilde\ell(g)] - E_U[v e \tilde\ell(g)]
+        E_T[\hat\eta \tilde\ell(g) + \ell(-g)] + \pi E_P[v \tilde\ell(g)]
+        - E_U[v \hat\eta \tilde\ell(g)]
 
     Here :math:`\tilde\ell(g) = \ell(g) - \ell(-g)`. Under covariate shift it is unbiased for the
     target risk if either the weights or the chances are right. Learn both from other rows than
@@ -378,10 +379,10 @@ def robust_risk(
     """
     g_U, w_U = _sample("unlabelled", unlabelled, unlabelled_weights)
     g_T, _ = _sample("target", target, 1.0)
-    e_U = _per_row("unlabelled_chances", unlabelled_chances, g_U, most=1)
-    e_T = _per_row("target_chances", target_chances, g_T, most=1)
-    predicted = _mean_loss(g_T, e_T, loss) - _mean_loss(-g_T, e_T, loss)
-    expected = _mean_loss(g_U, w_U * e_U, loss) - _mean_loss(-g_U, w_U * e_U, loss)
+    eta_U = _per_row("unlabelled_chances", unlabelled_chances, g_U, most=1)
+    eta_T = _per_row("target_chances", target_chances, g_T, most=1)
+    predicted = _mean_loss(g_T, eta_T, loss) - _mean_loss(-g_T, eta_T, loss)
+    expected = _mean_loss(g_U, w_U * eta_U, loss) - _mean_loss(-g_U, w_U * eta_U, loss)
     weighted = puc_target_risk(positives, target, prior, positive_weights, loss=loss)
     return weighted + predicted - expected
 

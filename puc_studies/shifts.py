@@ -1,4 +1,4 @@
-"""When weights pay, which method suits which kind of shift, and what a wrong target prior costs.
+"""Which method suits which kind of shift, and what a wrong target prior costs.
 
 Rows lie in clumps along a valley, the parabola x2 = x1^2 / 2. A clump has a normal position x1
 along the valley and a normal height above its floor. The source's positives lie above the floor
@@ -17,9 +17,6 @@ from puc_lib import (
     PUClassifier,
     PUcTeClassifier,
 )
-from puc_lib._paper.least_squares import pu_terms
-from puc_lib._paper.ratio import ratio_search
-from puc_lib._paper.selection import Grid, Workspace, select
 from puc_lib._practice.default.calibrated import with_priors
 from puc_lib.benchmark import TASKS, Experiment, Row, Sizes, Trial, fit
 from puc_studies.beyond import PRIOR, fit_auto
@@ -80,10 +77,6 @@ KINDS = {
     "simulated-prior": moved(0, 0, 0.2),
     "simulated-posterior": SOURCE._replace(swapped_from=0.0),
 }
-DISTANCES = {f"simulated-shift-{size:g}": size for size in (0, 0.5, 1, 1.5, 2, 3)}
-#: From stiff to flexible: a line, then Gaussians of these multiples of the median distance.
-MODELS = {"linear": None, "width 2": 2.0, "width 1": 1.0, "width 0.5": 0.5, "width 0.25": 0.25}
-MAP_GRID = Grid(n_centres=50)
 
 
 def draw(target: Population, rng: np.random.Generator) -> Trial:
@@ -91,20 +84,6 @@ def draw(target: Population, rng: np.random.Generator) -> Trial:
     positives = moved(0, 0, 1).sample(SIZES.positives, rng)[0]
     unlabelled, rows = SOURCE.sample(SIZES.unlabelled, rng)[0], target.sample(SIZES.target, rng)[0]
     return Trial(positives, positives[:0], unlabelled, rows, *target.sample(SIZES.test, rng))
-
-
-def map_trial(dataset: str, seed: int) -> list[Row]:
-    """PUc and PU with each model, under a covariate shift. The models share one density ratio."""
-    trial = draw(moved(DISTANCES[dataset], DISTANCES[dataset]), np.random.default_rng(seed))
-    samples = {"positives": trial.positives, "source": trial.unlabelled, "target": trial.target}
-    ratios, rows = ratio_search(Workspace(samples, MAP_GRID, seed)), []
-    for model, width in MODELS.items():
-        grid = MAP_GRID if width is None else replace(MAP_GRID, bandwidths=(width,))
-        space, basis = Workspace(samples, grid, seed), "linear" if width is None else "gaussian"
-        for method, weights in (("PUc", ratios), ("PU", None)):
-            scores = select(pu_terms(PRIOR), space, basis, weights, weights).model(trial.test)
-            rows.append({"model": model, "method": method, "error": trial.error(scores)})
-    return rows
 
 
 def kind_trial(dataset: str, seed: int) -> list[Row]:
@@ -156,14 +135,6 @@ def kind_report(frame: pd.DataFrame) -> str:
 SETTINGS = {"sizes": SIZES._asdict(), "source": SOURCE.clumps, "spread": SPREAD}
 TARGETS = {name: target.clumps for name, target in KINDS.items()}
 EXPERIMENTS = (
-    Experiment(
-        "weighting",
-        "Simulated: PUc's gain by size of shift and flexibility of model",
-        tuple(DISTANCES),
-        map_trial,
-        30,
-        SETTINGS | {"models": MODELS, "n_centres": MAP_GRID.n_centres},
-    ),
     Experiment(
         "kinds",
         "Simulated: each method under each kind of shift",

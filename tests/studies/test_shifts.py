@@ -24,7 +24,7 @@ def test_the_posterior_and_prior_describe_the_samples(name):
         assert np.mean(labels[part] > 0) == pytest.approx(chances[part].mean(), abs=0.02)
 
 
-@pytest.mark.parametrize("distance", shifts.DISTANCES.values())
+@pytest.mark.parametrize("distance", [0, 1, 3])
 def test_moving_both_classes_keeps_the_posterior(distance):
     target = shifts.moved(distance, distance)
     np.testing.assert_allclose(target.posterior(ROWS), shifts.SOURCE.posterior(ROWS), atol=1e-12)
