@@ -82,7 +82,7 @@ class Lenient(ast.NodeTransformer):
     def _conclusion(self, check: str) -> str:
         """Name what an assert is about. A claim has a sentence, and any other has only its code."""
         verdict = self.shell.user_ns.get("verdict")
-        if check.startswith("verdict") and isinstance(verdict, Verdict):
+        if check.startswith("verdict ==") and isinstance(verdict, Verdict):
             return f"the book's verdict on “{verdict.statement}”"
         return f"that `{check}`"
 

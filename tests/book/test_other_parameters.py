@@ -19,6 +19,8 @@ bk.glue("spread", float("nan") if trials < 5 else 1.0, ".1f")
 part = bk.above("it", trials, 5)
 verdict = bk.claim("a", "It is large.", "Paper", part, evidence="proved", finding="So.", see="a")
 assert verdict == "reproduced"
+verdicts = []
+assert verdicts
 """
 
 
@@ -32,9 +34,10 @@ def test_the_tool_lists_each_failed_check_and_finishes(tmp_path, monkeypatch, ca
     monkeypatch.setattr(chapters, "ROOT", tmp_path)
     monkeypatch.setattr(chapters, "RUNS", tmp_path / "runs")
     assert chapters.report(tmp_path / "a.ipynb", {"trials": 2})
-    _, looped, glued, claim = capsys.readouterr().out.splitlines()
+    _, looped, glued, claim, other = capsys.readouterr().out.splitlines()
     assert "trials >= least" in looped
     assert "'spread' is nan" in glued and "It is large." in claim
+    assert "verdicts" in other and "It is large." not in other
     assert cells(tmp_path / "runs" / "a.ipynb", "code")[-1].outputs[0].text == "6\n"
 
 
