@@ -24,7 +24,7 @@ from puc_lib.tables._fitting import Fits, Request
 from puc_lib.tables._listing import Listing
 from puc_lib.tables._problem import Problem
 
-SEEDS = range(2)  # the method was developed on seeds from 100 up
+SEEDS = range(2)
 AUDITS_OF_A_DRAW = 15
 SIZE = 100  # of an audit, and of the top of a list
 ROWS = 5000  # of a simulated list
@@ -36,10 +36,8 @@ HIDDEN = {
     "20% sure, 5% hidden in the lower half": (0.2, 0.05, 0.5),
 }
 FORMS = {
-    "Audits": "{:.0f}",
     "Total: coverage": "{:.1%}",
     "Total: width": "{:.3f}",
-    "Total: off by": "{:.3f}",
     "Top 100: coverage": "{:.1%}",
     "Top 100: width": "{:.0f}",
     "Error: coverage": "{:.1%}",
@@ -54,7 +52,7 @@ def draw(task: str, seed: int) -> Iterator[tuple[str, Problem, np.ndarray]]:
     encoded = Problem(X.assign(marked=fair), None, "marked").X
     ease = LogisticRegression(max_iter=1000).fit(encoded, truth).decision_function(encoded)
     obvious = truth & (ease >= np.median(ease[truth]))
-    for name, marks in (("Fair", fair), ("Obvious", obvious)):
+    for name, marks in (("fair", fair), ("obvious", obvious)):
         table = X.assign(marked=marks)
         yield name, Problem(table, None, "marked"), truth
         yield name, Problem(table, trial.target, "marked"), np.asarray(trial.target_labels) == 1
@@ -81,7 +79,7 @@ def audits(problem: Problem, truth: np.ndarray, seed: int) -> Iterator[tuple[str
         request = Request(audit=SIZE, seed=AUDITS_OF_A_DRAW * seed + k)
         draws = Listing(blank, fits, request).draws
         drawn = draws[0].stands_for > 0
-        for name, rows, model in (("Audit", drawn, fits), ("Audit and top", drawn | top, refitted)):
+        for name, rows, model in (("audit", drawn, fits), ("whole sheet", drawn | top, refitted)):
             answers = answered(problem, truth, rows)
             answers.draws = draws
             answers.finished = draws
@@ -99,7 +97,6 @@ def judge(
     return {
         "Total: coverage": float(whole.low <= listed.sum() <= whole.high),
         "Total: width": (whole.high - whole.low) / n_rows,
-        "Total: off by": abs(whole.estimate - listed.sum()) / n_rows,
         "Top 100: coverage": float(top.low <= listed[:SIZE].sum() <= top.high),
         "Top 100: width": top.high - top.low,
         "Error: coverage": float(error.low <= wrong <= error.high),
@@ -110,11 +107,11 @@ def real_runs() -> Iterator[dict]:
     for place, task in enumerate(benchmark.TASKS["real"]):
         for seed in SEEDS:
             for marks, problem, truth in draw(task, seed):
-                files = "Two" if problem.target else "One"
+                files = "Two files" if problem.target else "One file"
                 for checks, ours in audits(problem, truth, len(SEEDS) * place + seed):
                     listed = truth[ours.order]
                     figures = judge(ours.gain, ours.error, ours.n_called, listed, len(truth))
-                    yield {"Files": files, "Marks": marks, "Checks": checks} | figures
+                    yield {"Case": f"{files}, {marks} marks, {checks}"} | figures
 
 
 def simulated_lists() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
@@ -137,20 +134,18 @@ def simulated_runs() -> Iterator[dict]:
             n_called = np.sum(count.chances > 0.5)
             listed = truth[stands_for == 0]
             figures = judge(count.gain(), count.error(n_called), n_called, listed, ROWS)
-            yield {"List": name} | figures
+            yield {"Case": name} | figures
 
 
-def summarise(runs: pd.DataFrame, by: list[str]) -> list[dict[str, str]]:
-    groups = runs.groupby(by, sort=False)
-    means = groups.mean().assign(Audits=groups.size())
+def summarise(runs: pd.DataFrame) -> list[dict[str, str]]:
+    means = runs.groupby("Case", sort=False).mean()
     cells = {name: means[name].map(form.format) for name, form in FORMS.items()}
     return pd.DataFrame(cells).reset_index().to_dict("records")
 
 
 def main() -> None:
-    report("counts_hidden", summarise(pd.DataFrame(simulated_runs()), ["List"]))
-    by = ["Files", "Marks", "Checks"]
-    report("counts", summarise(pd.DataFrame(real_runs()).sort_values(by), by))
+    report("counts_hidden", summarise(pd.DataFrame(simulated_runs())))
+    report("counts", summarise(pd.DataFrame(real_runs()).sort_values("Case")))
 
 
 if __name__ == "__main__":
