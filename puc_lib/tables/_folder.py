@@ -165,7 +165,10 @@ class Folder:
             old.unlink()
             return []
         copy = old.rename(self.free_path(f"{old.stem}-kept", old.suffix))
-        return [f"{old} was not as a run had left it, so it is kept as {copy}."]
+        return [
+            f"{old} was not as a run had left it, so it is kept as {copy}. To use answers that "
+            "you typed into a table of scores, score that file with --checked."
+        ]
 
 
 def _checksum(path: Path) -> str:

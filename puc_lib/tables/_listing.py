@@ -50,7 +50,7 @@ class Listing:
         count = None
         if answers.finished:
             stands_for = combined(answers.finished)
-            self.n_audited = np.count_nonzero(stands_for[~answers.left])
+            self.n_audited = int(np.count_nonzero(stands_for[~answers.left]))
             self.n_unsure = _n_skipped(answers, ranking) + max(d.changed for d in answers.finished)
             was_listed = answers.left | np.isfinite(answers.checks) | (stands_for > 0)
             rows = ranking[was_listed[ranking]]
