@@ -27,7 +27,7 @@ class AutoPUClassifier(CalibratedPUClassifier):
 
     The model is flexible, so it uses no importance weights: the target only places the kernels,
     scales the columns and, with ``target_prior``, sets the intercept. The booster learns from at
-    most 66,000 rows with each label and the other members from 15,000, but every row is scored.
+    most 60,000 rows with each label and the other members from 15,000, but every row is scored.
 
     Parameters
     ----------

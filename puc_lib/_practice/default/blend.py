@@ -26,7 +26,7 @@ from puc_lib._slides.likelihood import log_likelihood
 
 N_CENTRES = 200
 # The most rows with each label that the booster, and the other members, learn from.
-BOOSTER_ROWS = 66_000
+BOOSTER_ROWS = 60_000
 OTHER_ROWS = 15_000
 _PULL = 10.0  # the penalty that draws the blend towards equal shares
 _LEAST_WEIGHT = 0.001  # every member keeps a say, so that the trees' ties are broken

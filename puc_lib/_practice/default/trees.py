@@ -58,7 +58,7 @@ class Booster:
             l2_regularization=3,
             max_features=0.5,
             max_bins=_BINS,
-            early_stopping=bool(size == _LARGEST),  # only then can it spare a tenth of the rows
+            early_stopping=False,
             random_state=seed,
         )
         values = dense(rows[:, self.columns])
