@@ -32,7 +32,7 @@ PARTS = {
     **{f"Equation {number}": "div.math" for number in range(1, 9)},
     **{f"Figure 1({panel})": "figure" for panel in "abc"},
     **{f"Footnote {number}": "section, p, div.math" for number in range(1, 5)},
-    **dict.fromkeys(["Table 1", "Table 2"], "section:has(.bk-table), p:has(~ .cell .bk-table)"),
+    **dict.fromkeys(["Table 1", "Table 2"], "section:has(.bk-table), p:has(~ .cell)"),
     **dict.fromkeys(["Appendix A", "Lemma 2", "Lemma 3"], "section"),
     "Theorem 1": "div.theorem",
     **dict.fromkeys(SLIDES, "section, p, div.math"),
