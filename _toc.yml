@@ -23,6 +23,7 @@ parts:
   - caption: In practice
     numbered: 1
     chapters:
+      - file: notebooks/when_weights_help
       - file: notebooks/beyond_the_paper
       - file: notebooks/real_shifts
       - file: notebooks/on_the_target

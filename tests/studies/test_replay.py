@@ -9,17 +9,19 @@ import pytest
 from puc_lib.benchmark import _provenance as provenance
 from puc_lib.benchmark import _records as records
 from puc_lib.benchmark._attempts import Failure, TrialId, attempt
-from puc_studies import catalogue
+from puc_studies import catalogue, network
 from puc_studies.published import TABLES
 from tests.benchmark.toys import ROOT
+from tests.optional import import_torch
 
 RESULTS = ROOT / "notebooks" / "results"
 NAMES = sorted({path.stem for path in RESULTS.glob("*.*") if not path.name.startswith(".")})
+NETWORKS = ("network_tuning", "tuned_networks")  # a whole trial of these takes minutes
 
 
 def replays():
     """One trial of each data set of the paper's tables, and of three of every other record."""
-    for name in NAMES:
+    for name in sorted(set(NAMES) - set(NETWORKS)):
         experiment = catalogue.EXPERIMENTS.get(name)
         datasets = experiment.datasets if experiment else ()
         stride = 1 if name in TABLES else max(1, math.ceil(len(datasets) / 3))
@@ -87,3 +89,15 @@ def test_a_trial_replays(name, dataset, number):
         rtol=1e-4,
         atol=0.0011,
     )
+
+
+@pytest.mark.real_data(*catalogue.find("tuned_networks").files)
+@pytest.mark.parametrize(("name", "weighting"), zip(NETWORKS, ("none", "RuLSIF"), strict=True))
+def test_a_networks_first_epochs_replay(name, weighting):
+    import_torch()
+    record = records.read_record(name, RESULTS).select(trial=1, method=weighting, epochs=5)
+    stored = record.frame.iloc[0]
+    trial, exact = network.draw(record.meta["seeds"]["slant"][1])
+    weights = network.weights_of(weighting, trial, exact)
+    (row,) = network.learning_curve(trial, weights, stored["rate"], stored["decay"], [5])
+    assert row["error"] == pytest.approx(stored["error"], abs=0.003)  # in single precision
