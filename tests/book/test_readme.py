@@ -48,5 +48,5 @@ def test_the_readme_shows_the_chapters_picture():
     picture = next(data for cell in chapter for data in shown(cell) if "image/png" in data)
     is_same = (ROOT / "book" / "readme.png").read_bytes() == base64.b64decode(picture["image/png"])
     assert is_same, (
-        "Build the site, and copy _build/figures/fig-weights-arch.png to book/readme.png."
+        "Build the site, and copy _build/figures/fig-weights-gains.png to book/readme.png."
     )

@@ -34,7 +34,8 @@ def shift_headroom(
 ) -> float:
     """The share of the target that a kind of classifier gets wrong for being fitted to the source.
 
-    This forecasts what importance weights could save that classifier. No target label is
+    This is the bias that importance weights could remove. Under about 0.01 they seldom gain
+    anything. Above that they usually do, though by more or less than this. No target label is
     needed: the probabilities of ``AutoPUClassifier``'s model stand in for the classes. The
     classifier is fitted to them on the source's population, and again, with cross-validation, on
     the target's rows. The headroom is the difference of the two fits' expected errors on the
