@@ -103,7 +103,9 @@ def unit_of(cells: pd.Series) -> str:
     """The unit that is written with the numbers, if they all have the same."""
     found = filter(None, (re.match(_WITH_UNIT, text) for text in thinned(cells)))
     units = {"".join(match.groups("")) for match in found}
-    return units.pop() if len(units) == 1 and not re.fullmatch(r"e\d+", min(units)) else ""
+    unit = units.pop() if len(units) == 1 else ""
+    is_exponent = re.fullmatch(r"e\d+", unit)
+    return "" if is_exponent else unit
 
 
 def read_cells(cells: pd.Series, values: pd.Series, kind: str, unit: str) -> pd.DataFrame:

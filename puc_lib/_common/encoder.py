@@ -257,7 +257,7 @@ class _Column:
         elif self.kind == "text":
             self.coder = coders.Texts(values)
         else:
-            self.coder = coders.Dates(values, trend=self.kind == "date", season=True)
+            is_seasonal = True
             if marks is not None and stated != "date" and lacks_new_marks(values, marks):
                 warn(
                     f"The newest rows by column {values.name!r} have no marks, so the date itself "
@@ -265,7 +265,8 @@ class _Column:
                     ColumnWarning,
                 )
                 self.kind = "calendar"
-                self.coder = coders.Dates(values, trend=False, season=False)
+                is_seasonal = False
+            self.coder = coders.Dates(values, trend=self.kind == "date", season=is_seasonal)
 
     def features(self, values: pd.Series) -> coders.Features:
         return self.coder(self._typed(values))

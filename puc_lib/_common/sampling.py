@@ -54,8 +54,8 @@ class Design:
         """The share of positives among the unlabelled rows."""
         return max((prior - self.floor) / (1 - self.floor), self.fewest_hidden)
 
-    def prior(self, hidden: float) -> float:
-        """The inverse of ``hidden``."""
+    def prior(self, hidden: Any) -> Any:
+        """The inverse of ``hidden``, for one share or an array of them."""
         return self.floor + (1 - self.floor) * hidden
 
     def positive_share(self, prior: float) -> float:

@@ -82,7 +82,8 @@ class LeastSquaresClassifier(BasePUClassifier):
 
     def _keep(self, chosen: Selection, space: Workspace, samples: Samples) -> None:
         """Store the chosen model as fitted attributes."""
-        self._model = model = chosen.model
+        model = chosen.model
+        self._model = model
         self.bandwidth_ = chosen.bandwidth
         self.ridge_ = chosen.ridge
         self.coef_ = model.coef
@@ -140,7 +141,10 @@ def _ratios(space: Workspace, clip: str, centres: str) -> tuple[RatioSearch | No
     check_choice("centres", centres, ("target", "source"))
     if "target" not in space.samples:
         return None, space
-    return ratio_search(space, clip), space if centres == "target" else space.without_target()
+    ratios = ratio_search(space, clip)
+    if centres == "source":
+        space = space.without_target()
+    return ratios, space
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

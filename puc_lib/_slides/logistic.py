@@ -199,7 +199,7 @@ class PULogisticRegression(LogOddsClassifier):
                 self.__dict__.pop(f"propensity_{name}", None)
             self._fit_classes(samples, prior)
         else:
-            columns = named_columns(X, self.propensity_columns, "propensity_columns")
+            columns = named_columns(X, self.propensity_columns)
             self._fit_jointly(samples, prior, columns, kept)
         remember_table(self, samples.reader, samples.labels)
         return self
@@ -276,7 +276,7 @@ class PULogisticRegression(LogOddsClassifier):
                 "propensity_columns names every column, so the class and the propensity could swap "
                 "places. Leave out a column that tells of the class alone, or give the prior."
             )
-        values, self.propensity_features_ = with_indicators(columns, "propensity_columns")
+        values, self.propensity_features_ = with_indicators(columns)
         s = samples.labelled.astype(float)
         counts = samples.weights
         of_class = ModelMatrix.of(samples.rows)

@@ -51,7 +51,7 @@ class ModelMatrix:
         The error of a constant or collinear column is NaN.
         """
         contrasts = self.to_original
-        coef = self.to_original @ coef
+        coef = contrasts @ coef
         unknown = problem.undetermined(contrasts)
         unknown[1:] |= np.diag(covariance)[1:] == 0
         variances = np.sum(contrasts @ covariance * contrasts, axis=1)
@@ -59,7 +59,7 @@ class ModelMatrix:
         return float(coef[0]), float(errors[0]), coef[1:], errors[1:]
 
 
-def named_columns(X: Any, wanted: Any, argument: str) -> pd.DataFrame:
+def named_columns(X: Any, wanted: Any) -> pd.DataFrame:
     """Some columns of ``X``, by name or by position."""
     wanted = [wanted] if np.ndim(wanted) == 0 else list(wanted)
     table = sparse.csr_array(X) if sparse.issparse(X) else pd.DataFrame(as_table(X))
@@ -69,7 +69,8 @@ def named_columns(X: Any, wanted: Any, argument: str) -> pd.DataFrame:
         known[name] = at
     if not wanted or any(name not in known for name in wanted):
         raise ValueError(
-            f"{argument} must name one or more columns of X, such as {names[:3]}; got {wanted}."
+            f"propensity_columns must name one or more columns of X, such as {names[:3]}; "
+            f"got {wanted}."
         )
     positions = list(dict.fromkeys(known[name] for name in wanted))
     if sparse.issparse(table):
@@ -77,10 +78,10 @@ def named_columns(X: Any, wanted: Any, argument: str) -> pd.DataFrame:
     return table.iloc[:, positions].infer_objects()
 
 
-def with_indicators(columns: pd.DataFrame, argument: str) -> tuple[np.ndarray, list[str]]:
+def with_indicators(columns: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
     """Numbers and their names, with an indicator for each category but a column's first."""
     gaps = list(columns.columns[columns.isna().any()])
     if gaps:
-        raise ValueError(f"{argument} {gaps} have missing values. Fill them in first.")
+        raise ValueError(f"propensity_columns {gaps} have missing values. Fill them in first.")
     table = pd.get_dummies(columns, drop_first=True)
-    return as_matrix(table, argument), [str(name) for name in table.columns]
+    return as_matrix(table, "propensity_columns"), [str(name) for name in table.columns]

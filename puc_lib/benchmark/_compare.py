@@ -122,11 +122,10 @@ class Contest:
         ]
 
     def experiment(self, name: str, text: str, tasks: Any, trials: int, seed: int) -> Experiment:
+        methods = {key: _describe(key, each, self.priors) for key, each in self.estimators.items()}
         settings = {
             "priors": self.priors,
-            "methods": {
-                k: _describe(k, value, self.priors) for k, value in self.estimators.items()
-            },
+            "methods": methods,
             "supervised": self.references,
             "preprocessor": None if self.preprocessor is None else _text(self.preprocessor),
         }

@@ -59,9 +59,8 @@ class _Opener(pickle.Pickler):
             return [obj.name, obj.checksum()]
         if isinstance(obj, set | frozenset):
             return sorted(map(fingerprint, obj))
-        if hasattr(type(obj), "detach") and hasattr(
-            obj, "tolist"
-        ):  # a tensor's own pickle holds its address in memory
+        is_tensor = hasattr(type(obj), "detach") and hasattr(obj, "tolist")
+        if is_tensor:  # its own pickle holds its address in memory
             return [obj.tolist()]
         if isinstance(obj, property):
             return [obj.fget, obj.fset]

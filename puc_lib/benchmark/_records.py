@@ -109,9 +109,8 @@ class Record(NamedTuple):
             "own_tasks": own,
         }
         told = {_told(self), _told(other)} - {None}
-        if told == {"both", "source"} and not (
-            _uses_target_prior(self) or _uses_target_prior(other)
-        ):
+        target_prior_counts = _uses_target_prior(self) or _uses_target_prior(other)
+        if told == {"both", "source"} and not target_prior_counts:
             told = {"source"}
         if told:
             settings["priors"] = told.pop() if len(told) == 1 else "mixed"

@@ -128,7 +128,15 @@ def run(
     else:
         outcomes = on_cluster(experiment.trial, waiting, scheduler, code)
     failures: dict[TrialId, Failure] = {}
-    with closing(outcomes), _bar(experiment.name, len(finished), len(keys), progress) as bar:
+    bar = tqdm(
+        desc=experiment.name,
+        initial=len(finished),
+        total=len(keys),
+        unit="trial",
+        disable=not progress,
+        mininterval=0.2 if sys.stderr.isatty() else 10,  # a log keeps every redraw
+    )
+    with closing(outcomes), bar:
         for key, result in outcomes:
             if isinstance(result, Failure):
                 failures[key] = result
@@ -146,14 +154,3 @@ def run(
     if checkpoints:
         checkpoints.finish({f"{experiment.name}.csv": table, f"{experiment.name}.json": meta})
     return parse(table, meta)
-
-
-def _bar(name: str, done: int, total: int, show: bool) -> tqdm:
-    return tqdm(
-        desc=name,
-        initial=done,
-        total=total,
-        unit="trial",
-        disable=not show,
-        mininterval=0.2 if sys.stderr.isatty() else 10,  # a log keeps every redraw
-    )

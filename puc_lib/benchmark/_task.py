@@ -173,7 +173,7 @@ class Task:
             values = [pd.util.hash_pandas_object(pd.DataFrame(X), index=False).to_numpy()]
         masks = [mask for mask in (self.in_source, self.subclass) if mask is not None]
         columns = list(getattr(X, "columns", X.shape))
-        shift = True if self.subclass is None else self.shift
+        shift = True if self.subclass is None else self.shift  # stored checksums rest on this True
         rules = columns, self.scenario, shift, self._plan()
         digest = hashlib.sha256(repr(rules).encode())
         for array in (*values, *masks, self._positive, self._chance):
@@ -278,10 +278,9 @@ def _mask(name: str, values: Any, n_rows: int) -> np.ndarray | None:
     return mask.astype(bool)
 
 
-def _sizes(given: Any, scenario: str) -> Sizes:
-    if not isinstance(given, dict | tuple | list):
-        raise ValueError(f"sizes must be like {Sizes()}, not {given!r}.")
-    sizes = Sizes(**given) if isinstance(given, dict) else Sizes(*given)
+def _sizes(sizes: Sizes, scenario: str) -> Sizes:
+    if not isinstance(sizes, Sizes):
+        raise ValueError(f"sizes must be like {Sizes()}, not {sizes!r}.")
     needed = [sizes.unlabelled, sizes.target]
     if scenario == "single-sample":
         sizes = sizes._replace(positives=0, negatives=0)

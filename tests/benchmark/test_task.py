@@ -160,7 +160,7 @@ def test_samples_are_of_the_tables_own_kind():
         ({"scenario": "single-sample", "label_frequency": 0}, "between 0 and 1"),
         ({"scenario": "single-sample", "label_frequency": 1e-9}, "no labelled positive"),
         ({"propensity": X[:, 0]}, "between 0 and 1"),
-        ({"sizes": {"target": 0}}, "whole numbers"),
+        ({"sizes": Sizes(target=0)}, "whole numbers"),
         ({"sizes": 100}, "sizes must be"),
         ({"prior": 50}, "strictly between"),
         ({"X": X[:12], "y": np.arange(12) % 2}, "too few rows"),

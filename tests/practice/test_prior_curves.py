@@ -5,12 +5,7 @@ import pytest
 from scipy import stats
 
 from puc_lib._common.sampling import SCENARIOS, Design
-from puc_lib._practice.prior.interval import (
-    PriorInterval,
-    percentages,
-    prior_from_scores,
-    with_ends,
-)
+from puc_lib._practice.prior.interval import PriorInterval, percentages, prior_from_scores
 from puc_lib._practice.prior.mixture import Scores
 
 
@@ -69,7 +64,7 @@ def test_overlapping_classes_give_a_bound_and_say_what_would_settle_it(prior, ga
     found = Ranking(prior, gap, scenario, n=6000).interval()
     assert not found.identified and found.low < prior < found.high
     assert f"at most {percentages(found.high)[0]}" in found.message
-    assert "top-ranked" in found.message
+    assert percentages(found.low)[0] in found.message
 
 
 def test_a_small_sample_is_enough_if_the_classes_part_cleanly():
@@ -202,9 +197,3 @@ def test_a_prior_above_the_interval_may_be_biased_labelling():
     found = PriorInterval(0.1, 0.05, 0.15, False, "")
     assert found.objection(0.15) is None and found.objection(0.151) is None
     assert "at most 15%" in found.objection(0.3) and "biased" in found.objection(0.3)
-
-
-def test_a_message_quotes_the_figures_that_its_interval_has():
-    one_split = PriorInterval(0.2, 0.1, 0.3, False, "It is at most 30%.", warning="Look again.")
-    averaged = with_ends(one_split, 0.25, 0.05, 0.45)
-    assert "at most 45%" in averaged.message and averaged.message.endswith("Look again.")

@@ -34,6 +34,11 @@ class Entries:
         """The counts with a mean of one, since a copy brings no new information."""
         return self.counts / self.counts.mean()
 
+    @property
+    def row_keys(self) -> np.ndarray:
+        """The fold key of each given row, which it shares with its group and its copies."""
+        return self.fold_keys[self.entry_of]
+
     def gather(self, values: np.ndarray) -> np.ndarray:
         """For each entry, the largest of its rows' values, or NaN if all are NaN."""
         gathered = np.full(len(self.s), np.nan)

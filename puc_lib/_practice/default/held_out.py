@@ -47,10 +47,6 @@ class HeldOut:
         """For each given row, a number that it shares with its group and its copies."""
         return self.table.groups[self.table.entry_of]
 
-    def folds(self, n_folds: int) -> np.ndarray:
-        """For each given row, a fold that it shares with its group and its copies."""
-        return self.table.fold_keys[self.table.entry_of] % n_folds
-
     def prior_interval(self, checked: np.ndarray | None = None) -> PriorInterval:
         """What the scores say of the prior. ``checked`` has 1, 0 or NaN for each given row."""
         table = self.table

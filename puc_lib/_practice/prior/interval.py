@@ -107,7 +107,7 @@ def prior_from_scores(
     blind = _plain_negatives(positives, unlabelled) < _PLAINLY_NEGATIVE
     if blind and design.hidden(alone.high) >= _NO_BOUND:
         low = min(alone.low, design.prior(design.fewest_hidden))
-        alone = with_ends(replace(alone, identified=False), alone.estimate, low, alone.high)
+        alone = _interval(alone.estimate, low, alone.high, identified=False, n_checked=0)
     if checked is None:
         return alone
 
@@ -167,24 +167,14 @@ def _plain_negatives(positives: Scores, unlabelled: Scores) -> float:
     return float(np.average(below, weights=unlabelled.weights) - 3 / positives.effective_size())
 
 
-def doubt_of(interval: PriorInterval, given: float | None = None) -> str | None:
-    """What to warn of when the estimate is used, or else the ``given`` prior."""
-    if given is None:
-        return interval.warning if interval.identified else interval.message
-    return interval.objection(given) or interval.warning
-
-
 def warn_of_doubt(interval: PriorInterval, given: float | None = None) -> None:
-    doubt = doubt_of(interval, given)
+    """Warn of any doubt about the estimate or, if it is used instead, about the ``given`` prior."""
+    if given is None:
+        doubt = interval.warning if interval.identified else interval.message
+    else:
+        doubt = interval.objection(given) or interval.warning
     if doubt:
         warn(doubt)
-
-
-def with_ends(interval: PriorInterval, estimate: float, low: float, high: float) -> PriorInterval:
-    """The same verdict with other figures, which its message then quotes."""
-    message = _message(interval.identified, percentages(estimate, low, high), interval.n_checked)
-    moved = replace(interval, estimate=estimate, low=low, high=high, message=message)
-    return _with_warning(moved, interval.warning) if interval.warning else moved
 
 
 def _with_warning(interval: PriorInterval, warning: str) -> PriorInterval:
@@ -203,26 +193,32 @@ def _summarise(
     hidden = hidden[order]
     chances = belief.ravel()[order] / belief.sum()
     below = np.cumsum(chances) - chances / 2
-    priors = design.floor + (1 - design.floor) * hidden
+    priors = design.prior(hidden)
     estimate, low, high = np.interp([0.5, 0.025, 0.975], below, priors).tolist()
     is_close = np.abs(estimate - priors) <= CLOSE * priors
     identified = bool(supported and chances[is_close].sum() >= SURE)
-    message = _message(identified, percentages(estimate, low, high), n_checked)
-    return PriorInterval(estimate, low, high, identified, message, n_checked)
+    return _interval(estimate, low, high, identified, n_checked)
 
 
-def _message(identified: bool, shown: list[str], n_checked: int) -> str:
-    estimate, low, high = shown
+def _interval(
+    estimate: float, low: float, high: float, identified: bool, n_checked: int
+) -> PriorInterval:
+    """The figures, with a message that says what they assume or what would narrow them."""
     if identified and n_checked:
-        return (
+        message = (
             f"{_ASSUMES}, and that the {n_checked} checked rows were chosen blind to their class."
         )
-    if identified:
-        return f"{_ASSUMES}, and that few negatives look just like them. If many do, it is lower."
-    more = "more" if n_checked else "100"
-    return (
-        f"The prior cannot be identified from these data: the positives are too few, or too like "
-        f"the other rows. It is at most {high}, unless the labelling is biased, and may be as low "
-        f"as {low}; {estimate} is a guess. To narrow it, give the prior from outside knowledge, or "
-        f"check the true class of {more} of the top-ranked unlabelled rows."
-    )
+    elif identified:
+        message = (
+            f"{_ASSUMES}, and that few negatives look just like them. If many do, it is lower."
+        )
+    else:
+        guess, least, most = percentages(estimate, low, high)
+        more = "more" if n_checked else "100"
+        message = (
+            "The prior cannot be identified from these data: the positives are too few, or too "
+            f"like the other rows. It is at most {most}, unless the labelling is biased, and may "
+            f"be as low as {least}; {guess} is a guess. To narrow it, give the prior from outside "
+            f"knowledge, or check the true class of {more} of the top-ranked unlabelled rows."
+        )
+    return PriorInterval(estimate, low, high, identified, message, n_checked)

@@ -13,7 +13,7 @@ from sklearn.utils import Tags
 
 from puc_lib._common.basis import Matrix, stack
 from puc_lib._common.copies import hashes
-from puc_lib._common.inputs import draw_seed, warn
+from puc_lib._common.inputs import check_alpha, draw_seed, warn
 from puc_lib._common.samples import (
     NO_OVERLAP,
     NO_TARGET,
@@ -25,7 +25,6 @@ from puc_lib._common.samples import (
     with_input_tags,
 )
 from puc_lib._common.sampling import TUNING_ROWS, stream, subsample
-from puc_lib._paper.ratio import check_alpha
 from puc_lib._practice.default.adapter import log_odds, seeded
 from puc_lib._practice.default.blend import Blend
 from puc_lib._practice.default.folds import tabulate
@@ -116,18 +115,16 @@ class ClassifierRatio(BaseEstimator):
         sides = Samples(rows, is_target, None, "single-sample", seed, groups=groups)
 
         def learn(train: np.ndarray, fold: int) -> Scorer:
-            return partial(
-                log_odds, seeded(self.estimator, seed).fit(rows[train], is_target[train])
-            )
+            classifier = seeded(self.estimator, seed).fit(rows[train], is_target[train])
+            return partial(log_odds, classifier)
 
         self._model: Blend | FoldModels
         if self.estimator is None:
             self._model = Blend(sides, ceiling=1)
-            self._keys = self._model.table.fold_keys[self._model.table.entry_of]
+            self._keys = self._model.table.row_keys
             scores = self._model.scores
         else:
-            table = tabulate(sides)
-            self._keys = table.fold_keys[table.entry_of]
+            self._keys = tabulate(sides).row_keys
             self._model = FoldModels(learn, is_target, self._keys, _N_FOLDS, None)
             scores = self._model(rows, self._keys)
         self._hashes = _hashes(rows)

@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from puc_lib._common import inputs
 from puc_lib._common.inputs import take_rows
-from puc_lib._common.samples import NO_OVERLAP, Settings, frame_encoder, read_samples
+from puc_lib._common.samples import NO_OVERLAP, Settings, frame_encoder, read_samples, source_prior
 from puc_lib._common.sampling import stream, subsample
 from puc_lib._practice.default.adapter import fit_keyword, seeded
 from puc_lib._practice.default.auto import is_apart
@@ -89,7 +89,6 @@ def shift_headroom(
     True
     """
     weight_name = fit_keyword(classifier, "sample_weight")
-    prior = inputs.check_prior("prior", prior)
     settings = Settings(scenario, None, pos_label, random_state)
     samples = read_samples(settings, X, y, X_target, frame_encoder, groups=groups)
     if samples.target is None or samples.target.shape[0] < _N_FOLDS:
@@ -97,7 +96,7 @@ def shift_headroom(
     if is_apart(samples):
         raise ValueError(NO_OVERLAP)
     if prior is not None:
-        samples.design.refuse_impossible(prior, len(samples.labelled))
+        prior = source_prior(prior, samples)
 
     default = Blend(samples)
     interval = default.prior_interval()

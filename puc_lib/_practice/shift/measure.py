@@ -11,7 +11,8 @@ from puc_lib._practice.shift.classifier_ratio import ClassifierRatio
 
 # A shift counts once the AUC passes one half by this many standard errors (about one false alarm
 # in a hundred), and by enough to matter: at 0.53 the weights keep 99% of the effective sample.
-_NOISE_MULTIPLE, _SMALLEST_EXCESS = 2.5, 0.03
+_NOISE_MULTIPLE = 2.5
+_SMALLEST_EXCESS = 0.03
 # A target row is unlike the source if rows of its kind are this many times as common in the target.
 # Fitted odds rest on every row, so they vary far less between draws than the source's extremes do.
 _COMMONER = 50
@@ -59,8 +60,11 @@ class Shift:
 
 def _is_far(source: Matrix, target: Matrix, groups: np.ndarray) -> np.ndarray:
     """Which target rows lie much further from the source than its groups do from each other."""
-    own, pooled = column_scales(source)[0], column_scales(stack([source, target]))[0]
-    source, target = (rescale(side, np.where(own > 0, own, pooled)) for side in (source, target))
+    own = column_scales(source)[0]
+    pooled = column_scales(stack([source, target]))[0]
+    factors = np.where(own > 0, own, pooled)  # a column may vary in the target alone
+    source = rescale(source, factors)
+    target = rescale(target, factors)
     gaps = np.sort(spacing(source, source, groups[:, None] != groups))
     loneliest = np.sqrt(gaps[-source.shape[0] // 10 :])
     return squared_distances(source, target).min(axis=0) > (_FURTHER * loneliest.mean()) ** 2

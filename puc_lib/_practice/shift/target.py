@@ -14,7 +14,7 @@ from scipy.special import expit
 
 from puc_lib._common import inputs
 from puc_lib._common.encoder import TableEncoder
-from puc_lib._common.samples import Samples, Settings, read_samples
+from puc_lib._common.samples import Samples, Settings, read_samples, source_prior
 from puc_lib._practice.default.blend import Blend
 from puc_lib._practice.prior.interval import warn_of_doubt
 from puc_lib._practice.shift.measure import Shift
@@ -97,11 +97,10 @@ def evaluate_on_target(
     """
     if X_target is None:
         raise ValueError("evaluate_on_target needs X_target. For the source, see metrics.interval.")
-    prior = inputs.check_prior("prior", prior)
     settings = Settings(scenario, None, pos_label, random_state)
     samples = read_samples(settings, X, y, X_target, _encoder, groups=groups)
     if prior is not None:
-        samples.design.refuse_impossible(prior, len(samples.labelled))
+        prior = source_prior(prior, samples)
     X_target = inputs.match_columns(X_target, samples.reader.columns, "X_target")
     in_source, in_target = _calls(classifier, X, X_target, samples.labels)
     evidence = Evidence(samples)

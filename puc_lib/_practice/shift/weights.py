@@ -45,7 +45,7 @@ def merged(samples: Samples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     A fit that sees nothing else cannot tell a weight from repeats, and no fold splits copies.
     """
     weights = samples.weights
-    kept = np.flatnonzero(samples.weights)
+    kept = np.flatnonzero(weights)
     first, which = distinct(samples.rows[kept], samples.seed)
     order = stream(samples.seed, "shuffle").permutation(len(first))
     positive = np.bincount(which, (weights * samples.labelled)[kept])[order]
