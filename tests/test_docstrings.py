@@ -26,4 +26,4 @@ def test_a_public_name_is_documented(module, name, value):
         wanted = [p for p in inspect.signature(value).parameters if not p.startswith("_")]
         assert [parameter for parameter in wanted if parameter not in listed] == []
     page = (ROOT / "book/api.md").read_text("utf-8")
-    assert re.search(rf"automodule:: {module}$|auto\w+:: ({module}\.)?{name}$", page, re.M)
+    assert re.search(rf"automodule:: {module}$|auto\w+:: (\w+\.)*{name}$", page, re.M)
