@@ -210,7 +210,8 @@ def test_km2_tells_each_method_the_estimates_and_a_reference_the_truth():
 def test_km2_gives_the_stored_errors_of_the_papers_readings(record, clip):
     stored = read_record(record)
     stored = stored.select(prior="km2") if record == "table2" else stored
-    both = compare({"mine": PUcClassifier(clip=clip)}, "banana", priors="km2").beside(stored)
+    mine = compare({"mine": PUcClassifier(clip=clip)}, "banana", trials=1, priors="km2")
+    both = mine.beside(stored)
     assert both.gains("mine", "PUc").loc["banana", "mean"] == pytest.approx(0, abs=0.11)
     assert both.summary()["bold"].any()
 
@@ -251,7 +252,7 @@ def test_a_record_prints_and_plots_gains_that_point_one_way(tmp_path):
     assert str(read_record("comparison", tmp_path)) == str(record)
     errors = record.frame.groupby("method")["error"].mean() * 100
     saved = errors["bad"] - errors["good"]
-    assert f"{saved:+.1f} [" in str(record) and "told both true priors" in str(record)
+    assert f"{saved:+.1f} [" in str(record) and "true priors" in str(record)
     assert "Gain of bad over" in record.table("auc") and "[-0." in record.table("auc")
     ax = record.plot("bad", ax=Figure().subplots())
     assert ax.containers[0].get_label() == "good"

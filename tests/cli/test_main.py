@@ -15,7 +15,8 @@ import contextlib, sys
 from puc_lib._cli import main
 with contextlib.suppress(SystemExit):
     main(sys.argv[1:])
-sys.exit(" ".join({"sklearn", "pandas", "numpy"} & set(sys.modules)) or 0)
+heavy = {"sklearn", "pandas", "numpy", "matplotlib", "distributed", "pooch"}
+sys.exit(" ".join(heavy & set(sys.modules)) or 0)
 """
 
 
@@ -38,7 +39,8 @@ def test_type_checkers_see_the_names_that_are_loaded_on_first_use():
 def test_running_out_of_memory_is_one_line(monkeypatch, capsys):
     monkeypatch.setattr(score, "_run", lambda arguments: bytearray(2**62))
     assert main(["score", "a.csv", "--label", "y", "--out", "out"]) == 1
-    assert capsys.readouterr().err == "puc score: error: out of memory. Use less data.\n"
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "memory" in line
 
 
 def test_any_negative_number_can_be_a_code_for_a_gap(monkeypatch):

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -74,10 +72,3 @@ def test_an_interrupt_says_how_to_go_on(monkeypatch, capsys):
     monkeypatch.setitem(catalogue.EXPERIMENTS, "toy", replace(TOY, trial=interrupted))
     assert main(["reproduce", "toy"]) == 130
     assert "repeat the command" in capsys.readouterr().err
-
-
-def test_starting_the_command_loads_no_heavy_extra():
-    code = (
-        "import sys, puc_lib._cli; print(*{'matplotlib', 'distributed', 'pooch'} & {*sys.modules})"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

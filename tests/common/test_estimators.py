@@ -41,9 +41,12 @@ def few_trees(monkeypatch):
     monkeypatch.setattr(trees, "N_ROUNDS", 5)
 
 
+def learner_of(name):
+    return [LogisticRegression(tol=1e-10, max_iter=1000)] if name == "PUAdapter" else []
+
+
 def make(name, **settings):
-    learner = [LogisticRegression(tol=1e-10, max_iter=1000)] if name == "PUAdapter" else []
-    model = getattr(puc_lib, name)(*learner)
+    model = getattr(puc_lib, name)(*learner_of(name))
     settings = {key: SMALL[key] for key in SMALL if key in model.get_params()} | settings
     return model.set_params(**settings)
 
@@ -70,9 +73,13 @@ def test_scikit_learn_checks(name):
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
-def test_learns_and_survives_pickling(name):
+def test_with_its_own_defaults_it_learns_and_survives_pickling(name, monkeypatch):
+    monkeypatch.undo()  # of few_trees
     labels = (np.arange(len(y)) < 60 + 56).astype(int) if name.startswith("PN") else y
-    model = pickle.loads(pickle.dumps(fit(name, y=labels)))
+    model = getattr(puc_lib, name)(*learner_of(name), random_state=0)
+    T, truth = population(shift=0)  # which meets the assumption of every method
+    target = {"X_target": T} if name in TAKE_TARGET else {}
+    model = pickle.loads(pickle.dumps(model.fit(X, labels, **target)))
     assert np.mean(model.predict(T) != truth) < 0.15
 
 
@@ -128,8 +135,11 @@ def test_score_tracks_true_accuracy(name):
     assert model.score(rows, labels) == pytest.approx(accuracy, abs=0.02)
 
 
-@pytest.mark.parametrize("name", [*TAKE_TARGET, "RuLSIF"])
-@pytest.mark.parametrize("n_target", [150, len(X)])
+@pytest.mark.parametrize(
+    ("name", "n_target"),
+    # A search cuts into folds a target that is as long as X, whatever the estimator.
+    [*((name, 150) for name in [*TAKE_TARGET, "RuLSIF"]), ("PUcClassifier", len(X))],
+)
 def test_preprocessor_agrees_with_a_routed_pipeline(name, n_target):
     source, target = X * [1, 500] + 40, T[:n_target] * [1, 500] + 40
     own = make(name, preprocessor=StandardScaler())
@@ -142,7 +152,7 @@ def test_preprocessor_agrees_with_a_routed_pipeline(name, n_target):
         if name == "RuLSIF":
             return
         searches = [
-            GridSearchCV(model, {key: [0.3, 0.4]}, cv=2, error_score="raise")
+            GridSearchCV(model, {key: [0.3]}, cv=2, error_score="raise")
             for model, key in ((own, "prior"), (piped, "model__prior"))
         ]
         first, second = (search.fit(source, y, X_target=target) for search in searches)

@@ -52,8 +52,7 @@ def test_a_tool_that_recodes_words_cannot_swap_the_classes():
         cross_val_predict(model, X, np.where(y, "positive", "unlabelled"), method="predict_proba")
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame, pl.from_pandas], ids=["pandas", "polars"])
-@pytest.mark.parametrize("fault", ["gaps", "text"])
+@pytest.mark.parametrize(("convert", "fault"), [(pd.DataFrame, "text"), (pl.from_pandas, "gaps")])
 def test_a_frame_is_encoded_if_only_the_target_needs_it(convert, fault):
     old, new = pd.DataFrame(X, columns=["a", "b"]), pd.DataFrame(X + [0, 1], columns=["a", "b"])
     new["a"] = new["a"].mask(new.index % 50 == 0) if fault == "gaps" else new["a"].map(str)

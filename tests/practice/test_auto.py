@@ -145,17 +145,22 @@ def test_every_row_twice_changes_nothing():
     assert str(twice.prior_interval_) == str(once.prior_interval_)
 
 
+@pytest.fixture(scope="module")
+def without_copies():
+    return auto().fit(*single_sample(400, columns=6)[:2]).prior_interval_
+
+
 @pytest.mark.parametrize("kind", ["jittered", "one column differs", "grouped"])
-def test_rows_of_one_object_do_not_leak_into_the_prior(kind):
+def test_rows_of_one_object_do_not_leak_into_the_prior(kind, without_copies):
     (X, s, _), rng = single_sample(400, columns=6), np.random.default_rng(0)
-    once, rows = auto().fit(X, s).prior_interval_, X.repeat(3, axis=0)
+    rows = X.repeat(3, axis=0)
     if kind == "one column differs":
         rows[:, -1] = rng.normal(size=len(rows))
     else:
         rows += (0.05 if kind == "jittered" else 0.3) * rng.normal(size=rows.shape)
     groups = np.arange(len(rows)) // 3 if kind == "grouped" else None
     found = auto().fit(rows, s.repeat(3), groups=groups).prior_interval_
-    assert found.estimate == pytest.approx(once.estimate, abs=0.04)
+    assert found.estimate == pytest.approx(without_copies.estimate, abs=0.04)
     assert found.low < 0.3 < found.high
 
 

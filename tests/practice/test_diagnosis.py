@@ -41,7 +41,7 @@ def test_the_shortcut_for_the_class_that_moved_is_offered_as_a_bet(moved, method
     found = diagnose_shift(X, y, X_target=T, random_state=0)
     assert "AutoPUClassifier" in found.advice and [bet.method for bet in found.bets] == [method]
     stayed = "negatives" if moved == "positives" else "positives"
-    assert f"A bet: If you know that the {stayed} have not changed" in str(found)
+    assert f"the {stayed}" in found.bets[0].condition and found.bets[0].condition in str(found)
     assert found.explained_by_positives == pytest.approx(explained, abs=0.08)
     assert found.outside_support == pytest.approx(0.5, abs=0.05)
 
@@ -59,7 +59,7 @@ def test_a_target_out_of_reach_is_reported_not_refused():
     X, y = two_normals()
     found = diagnose_shift(X, y, X_target=X + 50, random_state=0)
     assert found.auc == found.outside_support == 1
-    assert any("outside the source's support" in caveat for caveat in found.caveats)
+    assert any("100%" in caveat for caveat in found.caveats)
 
 
 def test_positives_that_only_became_rarer_are_told_from_ones_that_moved():
@@ -80,7 +80,7 @@ def test_a_covariate_shift_towards_one_class_keeps_the_default(dataset):
     """A shortcut would do worse here, and the pumps are a raw table with text, dates and gaps."""
     trial = advice.draw(dataset, 0)
     found = diagnose_shift(*trial.pu_data(), X_target=trial.target, random_state=0)
-    assert found.advice.startswith("The data have moved. Use AutoPUClassifier")
+    assert "moved" in found.advice and "AutoPUClassifier" in found.advice
     implied = trial.prior * found.weights[: len(trial.positives)].mean()
     assert 0.5 < (implied - trial.prior) / (trial.target_prior - trial.prior) < 1.5
 

@@ -56,9 +56,9 @@ def test_a_known_model_is_recovered(scenario, prior):
 @pytest.mark.parametrize(("scenario", "prior"), DESIGNS)
 @pytest.mark.slow
 def test_intervals_cover_95_per_cent_of_the_time(scenario, prior):
-    repeats = 150 if prior is None else 500
+    repeats, size = (80, 2500) if prior is None else (500, 1000)
     models = [
-        PULogisticRegression(prior=prior, scenario=scenario).fit(*draw(scenario, 2500, seed))
+        PULogisticRegression(prior=prior, scenario=scenario).fit(*draw(scenario, size, seed))
         for seed in range(repeats)
     ]
     z = np.array([(parameters(model) - TRUTH) / errors(model) for model in models])

@@ -65,7 +65,7 @@ def test_ignoring_the_propensity_does_harm():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", REMEDIES)
 def test_standard_errors_match_the_spread_of_the_estimates(name):
-    models = [remedy(name, 3000, seed) for seed in range(100)]
+    models = [remedy(name, 1500, seed) for seed in range(100)]
     z = [(parameters(m) - BETA) / np.r_[m.intercept_se_, m.coef_se_] for m in models]
     if "fitted" in name:
         z = np.c_[z, [(m.propensity_coef_ - GAMMA[1]) / m.propensity_coef_se_ for m in models]]

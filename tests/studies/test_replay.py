@@ -1,6 +1,5 @@
 """The committed records are complete, and are what today's code gives."""
 
-import math
 import os
 
 import pandas as pd
@@ -17,15 +16,24 @@ from tests.optional import import_torch
 RESULTS = ROOT / "notebooks" / "results"
 NAMES = sorted({path.stem for path in RESULTS.glob("*.*") if not path.name.startswith(".")})
 NETWORKS = ("network_tuning", "tuned_networks")  # a whole trial of these takes minutes
+#: Where a study draws its data in several ways, a data set of each kind.
+KINDS = {
+    "advice": ("simulated-covariate", "simulated-pumps", "mortality"),
+    "eels": ("eels", "simulated-labels"),
+    "priors": ("mortality", "banana", "tumours", "overlapping"),
+    "search": ("positive-only", "banana"),
+    "target_error": ("resplit banana", "mortality"),
+}
 
 
 def replays():
-    """One trial of each data set of the paper's tables, and of three of every other record."""
-    for name in sorted(set(NAMES) - set(NETWORKS)):
-        experiment = catalogue.EXPERIMENTS.get(name)
-        datasets = experiment.datasets if experiment else ()
-        stride = 1 if name in TABLES else max(1, math.ceil(len(datasets) / 3))
-        for position, dataset in enumerate(datasets[::stride]):
+    """One trial of each data set of the paper's tables, and of the first of any other record."""
+    for name in sorted(set(catalogue.EXPERIMENTS).intersection(NAMES) - set(NETWORKS)):
+        experiment = catalogue.EXPERIMENTS[name]
+        datasets = KINDS.get(name, experiment.datasets[:1])
+        if name in TABLES:
+            datasets = experiment.datasets
+        for position, dataset in enumerate(datasets):
             number = (13 * position + 1) % experiment.trials
             marks = [pytest.mark.real_data(*experiment.files)] if experiment.files else []
             yield pytest.param(name, dataset, number, marks=marks)
