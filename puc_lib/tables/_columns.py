@@ -41,6 +41,7 @@ DOUBTFUL_YEAR = 2040  # a two-digit year from here on may as well be a birth in 
 ID_NAME = re.compile(  # as in "ID", "id_shop", "shop id", "shopId" and "Unnamed: 0"
     r"(?i:^(uu|gu)?id[\W_]|(\b|_)(ids?|uuid|guid|identifier)\W*$|^.?unnamed\W+\d+.?$)|[a-z]I[Dd]$"
 )
+CODE = r"0\d{3,}"  # as a postcode may be; no amount starts with a zero
 FRACTION = r"-?\d*[.,]0*[1-9]\d*"
 LIKE_A_DATE = r"(\D*(\d\d?\D+)*(19|20)\d\d(\D+\d\d?)*\D*|\d\d?\W+\D{3,12}\W\d\d)"
 
@@ -212,11 +213,11 @@ class Column:
         days = pd.concat([days, *(part + (sheet.epoch - EPOCH).days for part, sheet in parts)])
         self.values = columns.moments(days.sort_index())
         self._report_unread("date")
-        source = self.by_file(self.values)[0]
-        target = self.by_file(self.values)[-1]
         if self.stated:
             self.kind = "calendar" if self.stated == "calendar" else "date"
             return
+        source = self.by_file(self.values)[0]
+        target = self.by_file(self.values)[-1]
         if lacks_new_marks(source, marks[source.index]):
             cause = "The newest rows have no marks yet"
         elif target.between(source.min(), source.max()).mean() < 0.5:
@@ -288,4 +289,6 @@ def _guess_kind(cells: pd.Series, parts: list[pd.Series]) -> str:
     kinds = [*map(columns.guess_kind, [cells, *varied])]
     if "date" in kinds:
         return "date"
-    return "number" if "number" in kinds and not cells.str.fullmatch(r"0\d{3,}").any() else kinds[0]
+    if "number" in kinds and not cells.str.fullmatch(CODE).any():
+        return "number"
+    return kinds[0]

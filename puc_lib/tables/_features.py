@@ -111,4 +111,6 @@ class Features:
         if counts.empty:
             reasons = "; ".join(f"{quote(name)} is {use}" for name, use, _ in summary[:8])
             raise ValueError(f"No column is left to learn from: {reasons}.")
-        self.X_scored = self.encoder.transform(self.frame_scored) if self.tables[1:] else self.X
+        self.X_scored = self.X
+        if len(self.tables) > 1:
+            self.X_scored = self.encoder.transform(self.frame_scored)

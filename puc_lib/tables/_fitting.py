@@ -90,7 +90,7 @@ class Fits:
             rows, y == 1, target, request.scenario, request.seed, groups=problem.groups
         )
         entries = tabulate(samples)
-        self._folds = entries.fold_keys[entries.entry_of] % FOLDS
+        self._folds = entries.row_keys % FOLDS
         plain = self._held_out(self._fit_plain)
         if request.method == "auto":
             self.model = self.auto

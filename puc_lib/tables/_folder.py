@@ -111,11 +111,10 @@ class Folder:
         choices = [today, *self.state.key_columns]
         for sheet in self.sheets:
             choices.append([name for name in today if name in sheet.table.header])
+        header = self._problem.tables[side].header
         rows = np.full(len(keys), -1)
         for names in choices:
-            columns = [
-                match_column(name, self._problem.tables[side].header) or "" for name in names
-            ]
+            columns = [match_column(name, header) or "" for name in names]
             if columns and all(columns):
                 rows = np.maximum(rows, self.keys(columns, side).get_indexer(keys))
         return rows

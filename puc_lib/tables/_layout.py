@@ -48,10 +48,15 @@ def _cell_text(value: object) -> str:
 
 def find_header(cells: pd.DataFrame, wanted: set[str]) -> tuple[int, int]:
     """Find the first full row with the most wanted names. Give how many it has, and its place."""
-    keys = [[*map(column_key, filter(str.strip, row))] for row in cells[:HEADER_WITHIN].to_numpy()]
-    full = max(1, FULL_ROW * max(map(len, keys), default=0))
-    merit = [(len(wanted.intersection(row)), len(row) > full) for row in keys] or [(-1, False)]
-    return max(merit)[0], merit.index(max(merit))
+    rows = []
+    for row in cells[:HEADER_WITHIN].to_numpy():
+        rows.append([column_key(cell) for cell in row if cell.strip()])
+    if not rows:
+        return -1, 0
+    full = max(1, FULL_ROW * max(map(len, rows)))
+    merits = [(len(wanted.intersection(row)), len(row) > full) for row in rows]
+    best = max(merits)
+    return best[0], merits.index(best)
 
 
 def stripped(cells: pd.DataFrame) -> pd.DataFrame:
@@ -67,9 +72,10 @@ def other_lines(cells: pd.DataFrame, titles: list[str], label: str) -> pd.Index:
     if len(rows) > 1:
         lines = lines.union(_units(rows) + _foot(rows.drop(lines)))
     for place, title in enumerate(titles):
-        if len(lines) and column_key(title) == column_key(label) != "":
+        if len(lines) and column_key(label) and column_key(title) == column_key(label):
             labels = fold_cells(rows[place])
-            is_label = labels.isin(POSITIVE) | labels.duplicated(keep=False) & ~labels.isin(MISSING)
+            recurs = labels.duplicated(keep=False) & ~labels.isin(MISSING)
+            is_label = labels.isin(POSITIVE) | recurs
             lines = lines.difference(rows.index[is_label])
     return lines.union(cells.index[is_header])
 
@@ -78,7 +84,8 @@ def _entries(rows: pd.DataFrame, line: int) -> tuple[pd.Series, pd.Series]:
     """A row's filled cells, folded, and whether another row has the same in each column."""
     cells = fold_cells(rows.loc[line])
     recurs = (rows == rows.loc[line]).sum() > 1
-    return cells[~cells.isin(MISSING)], recurs[~cells.isin(MISSING)]
+    is_filled = ~cells.isin(MISSING)
+    return cells[is_filled], recurs[is_filled]
 
 
 def _units(rows: pd.DataFrame) -> list[int]:

@@ -77,9 +77,7 @@ def add_sheet(folder: Folder, problem: Problem, answers: Answers, listing: Listi
     rows = listing.order[places]
     key_columns = problem.key_columns[-1]
     keys = folder.keys(key_columns)[rows]
-    audit = np.zeros(len(rows))
-    for draw in listing.draws:
-        audit += draw.stands_for[rows]
+    audit = sum(draw.stands_for[rows] for draw in listing.draws)
     ours = pd.DataFrame({"found": "", "key": keys, "rank": places + 1, "audit": audit})
     own = problem.scored.cells.iloc[rows].drop(columns=problem.results)
     path = folder.free_path("checks", ".xlsx")
@@ -99,9 +97,8 @@ def as_csv(scores: pd.DataFrame) -> str:
     safe = scores.copy()
     for name, cells in scores.select_dtypes(exclude="number").items():
         safe[name] = cells.map(_inert).astype(TEXT)
-    text = safe.rename(columns=_inert).to_csv(
-        index=False, float_format="%.6g", lineterminator="\r\n"
-    )
+    safe = safe.rename(columns=_inert)
+    text = safe.to_csv(index=False, float_format="%.6g", lineterminator="\r\n")
     return text if text.isascii() else "\ufeff" + text  # without the mark, Excel garbles UTF-8
 
 

@@ -161,7 +161,8 @@ def read_file(
         )
     cells = cells.drop(skipped)
     values = values.loc[cells.index]
-    short = values.index[values[max(k for k in cells if titles[k].strip())].isna()]
+    last_named = max(k for k in cells if titles[k].strip())
+    short = values.index[values[last_named].isna()]
     if separator and len(short):
         notes.append(
             f"{name}: {len(short)} of the rows end early, the first on line {short[0]}. "

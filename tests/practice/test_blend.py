@@ -58,7 +58,7 @@ def test_copies_and_groups_share_a_fold_key(kind):
     X, s = two_normals(columns=5)
     X[1], groups = X[100], np.arange(len(s)) // 2
     table = tabulate(samples(kind(X), s, groups=groups))
-    fold_keys = table.fold_keys[table.entry_of]
+    fold_keys = table.row_keys
     assert_array_equal(fold_keys[::2], fold_keys[1::2])
     assert fold_keys[0] == fold_keys[101] and len(set(fold_keys)) == len(s) / 2 - 1
 

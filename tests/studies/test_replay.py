@@ -100,7 +100,9 @@ def test_a_trial_replays(name, dataset, number):
 
 
 @pytest.mark.real_data(*catalogue.find("tuned_networks").files)
-@pytest.mark.parametrize(("name", "weighting"), zip(NETWORKS, ("none", "RuLSIF"), strict=True))
+@pytest.mark.parametrize(
+    ("name", "weighting"), [("network_tuning", "none"), ("tuned_networks", "RuLSIF")]
+)
 def test_a_networks_first_epochs_replay(name, weighting):
     import_torch()
     record = records.read_record(name, RESULTS).select(trial=1, method=weighting, epochs=5)
