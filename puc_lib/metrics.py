@@ -520,8 +520,10 @@ class _Scorer:
         return self
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        scenario = self.scenario or _setting(estimator, "scenario") or "case-control"
-        pos_label = _setting(estimator, "pos_label") if self.pos_label is None else self.pos_label
+        scenario = self.scenario or inputs.setting_of(estimator, "scenario") or "case-control"
+        pos_label = (
+            inputs.setting_of(estimator, "pos_label") if self.pos_label is None else self.pos_label
+        )
         (_, positive), _ = inputs.read_labels(estimator.classes_, pos_label)
         is_last = positive == estimator.classes_[-1]
         if self.name in _AT_A_CUT and not self.has_cut:
@@ -548,24 +550,6 @@ class _Scorer:
         question = _Question(self.name, ranking, self.prior, **self.cut)
         counts = inputs.read_weights(sample_weight, ranking.labelled)
         return question.estimate(counts) * (-1 if self.name == "error" else 1)
-
-
-def _setting(model: Any, name: str) -> Any:
-    """A parameter of a model, or of the models that it wraps. None if none of them sets it."""
-    if getattr(model, name, None) is not None:
-        return getattr(model, name)
-    if hasattr(model, "best_estimator_"):
-        parts = [model.best_estimator_]
-    elif hasattr(model, "estimator_"):
-        parts = [model.estimator_]
-    elif hasattr(model, "get_params") and not isinstance(model, type):
-        parts = model.get_params().values()
-    else:
-        return None
-    found = {_setting(part, name) for part in parts} - {None}
-    if len(found) > 1:
-        raise ValueError(f"The estimator's parts differ in {name}. Give the scorer {name}=.")
-    return found.pop() if found else None
 
 
 class _Question:

@@ -47,6 +47,24 @@ def check_count(name: str, value: Any, least: int) -> None:
         raise ValueError(f"{name} must be a whole number from {least} up, not {value!r}.")
 
 
+def setting_of(model: Any, name: str) -> Any:
+    """A parameter of a model, or of the models that it wraps. None if none of them sets it."""
+    if getattr(model, name, None) is not None:
+        return getattr(model, name)
+    if hasattr(model, "best_estimator_"):
+        parts = [model.best_estimator_]
+    elif hasattr(model, "estimator_"):
+        parts = [model.estimator_]
+    elif hasattr(model, "get_params") and not isinstance(model, type):
+        parts = model.get_params().values()
+    else:
+        return None
+    found = {setting_of(part, name) for part in parts} - {None}
+    if len(found) > 1:
+        raise ValueError(f"The estimator's parts differ in {name}. Give them all the same.")
+    return found.pop() if found else None
+
+
 def draw_seed(random_state: Any) -> int:
     """The one integer that decides a fit. None never touches numpy's global generator."""
     if random_state is None:

@@ -5,12 +5,12 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from puc_lib import shift_headroom
+from puc_lib import PULogisticRegression, shift_headroom
 
 rng = np.random.default_rng(0)
 
@@ -83,6 +83,8 @@ def test_frames_may_have_text_and_gaps(frame, steps):
     ("change", "cause"),
     [
         ({"classifier": KNeighborsClassifier()}, "sample_weight"),
+        ({"classifier": Ridge()}, "supervised"),
+        ({"classifier": make_pipeline(PULogisticRegression())}, "supervised"),
         ({"X_target": None}, "X_target"),
         ({"X_target": T + 100}, "X_target"),
         ({"prior": 0.05}, "prior"),

@@ -91,6 +91,12 @@ def test_the_classifiers_positive_word_is_never_guessed_and_the_advice_works(usu
     pd.testing.assert_frame_equal(found, usual)
 
 
+def test_a_classifier_that_names_its_positive_class_is_believed(usual):
+    classifier = Rule((1, 0))
+    classifier.pos_label = 0
+    pd.testing.assert_frame_equal(evaluate(*problem(), classifier), usual)
+
+
 @pytest.mark.parametrize(
     "predict", [lambda X: expit(X[:, 0]), lambda X: X[:, 0].round(), lambda X: 1 * (X > 0)]
 )

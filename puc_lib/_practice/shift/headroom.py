@@ -4,11 +4,13 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
+from sklearn.base import is_classifier
 from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import KFold
 from sklearn.pipeline import Pipeline
 
 from puc_lib._common import inputs
+from puc_lib._common.base import BasePUClassifier
 from puc_lib._common.inputs import take_rows
 from puc_lib._common.samples import NO_OVERLAP, Settings, frame_encoder, read_samples, source_prior
 from puc_lib._common.sampling import stream, subsample
@@ -88,6 +90,12 @@ def shift_headroom(
     >>> shift_headroom(RidgeClassifier(), X, s, X_target=X_new, **known) > 0.05
     True
     """
+    last_step = classifier[-1] if isinstance(classifier, Pipeline) else classifier
+    if isinstance(last_step, type | BasePUClassifier) or not is_classifier(last_step):
+        raise ValueError(
+            "classifier must be an ordinary supervised one, such as RidgeClassifier() for a line, "
+            f"and not {classifier!r}."
+        )
     weight_name = fit_keyword(classifier, "sample_weight")
     settings = Settings(scenario, None, pos_label, random_state)
     samples = read_samples(settings, X, y, X_target, frame_encoder, groups=groups)

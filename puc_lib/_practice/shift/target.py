@@ -51,7 +51,8 @@ def evaluate_on_target(
     Parameters
     ----------
     classifier : fitted classifier
-        Anything whose ``predict`` gives labels: those of ``y``, or else 1 or True for a positive.
+        Anything whose ``predict`` gives labels. If it has a ``pos_label``, that is its positive
+        class. Otherwise its labels are those of ``y``, or else 1 or True for a positive.
         It gets ``X`` and ``X_target`` as they are.
     X : array, data frame or sparse matrix
         Source rows that the classifier has not seen. A frame may have text, dates and gaps.
@@ -132,6 +133,9 @@ def _calls(classifier: Any, X: Any, X_target: Any, labels: np.ndarray) -> list[n
             f"such as {list(found)[:3]}. If those are scores or probabilities, wrap it in an "
             "object whose predict compares them with a threshold."
         )
+    declared = inputs.setting_of(classifier, "pos_label")
+    if declared is not None:
+        return [answer.ravel() == declared for answer in answers]
     other, positive = labels.tolist()
     if classes <= {other, positive}:
         return [answer.ravel() == positive for answer in answers]
