@@ -9,7 +9,7 @@ from puc_lib import PULogisticRegression
 from puc_lib._common import copies
 from puc_lib._common.samples import Samples
 from puc_lib._common.sampling import Design
-from puc_lib._practice.default import smooth
+from puc_lib._practice.default import blend, smooth
 from puc_lib._practice.default.blend import Blend
 from puc_lib._practice.default.folds import tabulate
 from puc_lib._practice.default.held_out import Training
@@ -99,3 +99,17 @@ def test_positives_inside_the_unlabelled_sample_are_listed_once(kind):
     once = PULogisticRegression(0.5, ridge=0.1, scenario="single-sample")
     once.fit(kind(rows[[0, 1, 2, 5, 6, 1, 7, 8]]), np.arange(8) < 3)
     assert_allclose(nested.coef_, once.coef_, atol=1e-6)
+
+
+@pytest.mark.parametrize("margin", [lambda X: X[:, 0], lambda X: X[:, 0] * X[:, 1]])
+def test_a_large_table_loses_members_and_no_accuracy(margin, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 3))
+    truth = rng.random(len(X)) < expit(3 * margin(X))
+    s = truth & (rng.random(len(X)) < 0.5)
+    monkeypatch.setattr(blend, "OTHER_ROWS", 1500)
+    whole = Blend(samples(X, s))
+    monkeypatch.setattr(blend, "_LARGE", 3000)
+    slim = Blend(samples(X, s))
+    assert set(slim.members) < set(whole.members)
+    assert roc_auc_score(truth, slim.scores) > roc_auc_score(truth, whole.scores) - 0.002

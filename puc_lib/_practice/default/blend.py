@@ -30,6 +30,7 @@ BOOSTER_ROWS = 60_000
 OTHER_ROWS = 15_000
 _PULL = 10.0  # the penalty that draws the blend towards equal shares
 _LEAST_WEIGHT = 0.001  # every member keeps a say, so that the trees' ties are broken
+_LARGE = 200_000  # rows, beyond which scoring them takes longer than fitting the members
 _SLIGHT = 1e-4  # a gain in the mean log-likelihood that is not worth scoring a large table for
 
 
@@ -68,8 +69,9 @@ class Blend(HeldOut):
 
         columns = np.column_stack([of_trees, of_line, of_kernels])
         self.intercept, self.weights = member_weights(columns, small.s, ceiling, small.weights)
-        if len(few) < len(table.s):
+        if len(table.s) > _LARGE:
             self._drop_slight_members(columns, small)
+        if len(few) < len(table.s):
             columns = self.columns(rows[table.take], table.fold_keys)
         self._keep(self.intercept + columns @ self.weights, rows)
 
