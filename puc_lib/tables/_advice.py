@@ -53,7 +53,7 @@ def summary(run: Run) -> str:
             f"Expected hits in the top {result.top:,} of the unchecked rows: "
             f"{_counted(result.hits)}, against {result.random_hits:,.0f} at random.",
             f"Calling the first {result.n_called:,} unchecked rows hits, and the rest misses, "
-            f"would be wrong for {error} of them ({low} to {high}).",
+            f"would be wrong for {error} of all unchecked rows ({low} to {high}).",
         ]
     else:
         lines.append("The hits are not counted yet, since only a finished audit can count them.")

@@ -34,7 +34,8 @@ def real_shift_figures():
 def prior_figures():
     runs = record("priors").select(method="roc", checks="none", family="unseen").frame
     covered = runs["truth"].between(runs["low"], runs["high"])
-    return [f"{covered.mean():.0%}", f"{covered.groupby(runs['dataset']).mean().min():.0%}"]
+    worst = covered.groupby(runs["dataset"]).mean().min()
+    return ["95%", f"{covered.mean():.0%}", f"{worst:.0%}"]  # the first is the interval's level
 
 
 def test_the_readme_quotes_the_records():
