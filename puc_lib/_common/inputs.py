@@ -61,7 +61,9 @@ def setting_of(model: Any, name: str) -> Any:
         return None
     found = {setting_of(part, name) for part in parts} - {None}
     if len(found) > 1:
-        raise ValueError(f"The estimator's parts differ in {name}. Give them all the same.")
+        raise ValueError(
+            f"The estimator's parts differ in {name}. Make them agree, or give a scorer {name}=."
+        )
     return found.pop() if found else None
 
 
