@@ -4,7 +4,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # A name is loaded on first use, so that ``puc --help`` does not wait for scikit-learn.
 # Enter a new one twice: here, and in the imports below, which type checkers and editors read.
