@@ -46,6 +46,10 @@ test-install: $(VENV)
 
 # Recompute every record from the real data, downloading it if need be, then the book.
 paper: $(VENV)
+ifneq ($(findstring network,$(RECORDS)),)
+	@$(BIN)/python -c 'import importlib.util, sys; importlib.util.find_spec("torch") or \
+		sys.exit("The records of the network need PyTorch: $(BIN)/pip install torch==2.13.0")'
+endif
 	set -e; for record in $(RECORDS); do \
 		$(BIN)/puc reproduce $$record --jobs $(JOBS) --out notebooks/results; \
 	done
