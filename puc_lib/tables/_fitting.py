@@ -108,7 +108,9 @@ class Fits:
         self.is_guessing = self.aucs["model"] < 0.5 + NOISE_MULTIPLE * noise
 
         self.shift = None if X_target is None else Shift(samples)
-        self.margins = held_out if X_target is None else self.model.decision_function(X_target)
+        margins = held_out if X_target is None else self.model.decision_function(X_target)
+        # A matrix product can give equal rows different last bits, which must not break their tie.
+        self.margins = margins.round(10)
         self.ranking = np.argsort(-self.margins, kind="stable")
         self.gives_chances = hasattr(self.model, "predict_proba")
         log_odds = self.margins.copy()

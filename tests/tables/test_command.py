@@ -218,6 +218,16 @@ def test_a_target_of_ten_equal_rows_still_gets_a_report():
     assert result.effects.empty and "No single column moves" in result.report
 
 
+def test_rounding_errors_do_not_break_a_tie(monkeypatch):
+    exact = PUAdapter.decision_function
+    monkeypatch.setattr(
+        PUAdapter, "decision_function", lambda self, X: exact(self, X) + 1e-15 * np.arange(len(X))
+    )
+    train, target = frames()
+    result = score_table(train, target.iloc[[0] * 10], label=LABEL, ignore=["pump_id"])
+    assert result.scores["rank"].tolist() == list(range(1, 11))
+
+
 def test_times_shares_and_flags_are_explained_in_their_own_units():
     rng = np.random.default_rng(0)
     hour, share, flag = rng.integers(24, size=400), rng.integers(100, size=400), rng.random(400)
